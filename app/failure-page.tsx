@@ -1,7 +1,7 @@
 import { FailureMessage } from "@/components/pages/failure-message";
 import { Shell } from "@/components/shell/shell";
 import { currentHost } from "@/db/loaders/host";
-import { FAILURE_STATUS, type Failure } from "@/lib/model/replies";
+import { FAILURE_STATUS, type Failure } from "@/lib/replies/replies";
 
 /** It asks again whenever the index changes, as what is missing may yet arrive. */
 export function framedFailure(failure: Failure, run: string | null) {

@@ -5,7 +5,7 @@ import { Shell } from "@/components/shell/shell";
 import type { Tab } from "@/components/shell/tabs";
 import type { Refresh } from "@/components/shell/use-live-status";
 import { currentHost } from "@/db/loaders/host";
-import type { Answer, Outcome } from "@/lib/model/replies";
+import type { Answer, Outcome } from "@/lib/replies/replies";
 import type { Scope } from "@/lib/url/params";
 import { failurePage } from "./failure-page";
 

@@ -11,13 +11,16 @@ export const dynamic = "force-dynamic";
 
 export const metadata: Metadata = {
   title: { template: "%s · Rollscope", default: "Rollscope" },
-  icons: { icon: { url: "icon.svg", type: "image/svg+xml" } },
 };
 
 export default async function RootLayout({ children }: { children: ReactNode }) {
   const theme = parseTheme((await cookies()).get(THEME_COOKIE)?.value);
   return (
     <html lang="en" data-theme={theme}>
+      <head>
+        {/* Metadata is replaced with each page. In between, a browser would ask for /favicon.ico, outside any prefix. */}
+        <link rel="icon" href="icon.svg" type="image/svg+xml" />
+      </head>
       <body>
         <Providers theme={theme}>{children}</Providers>
       </body>

@@ -1,5 +1,5 @@
 import { connection } from "next/server";
-import { UNKNOWN_ROUTE } from "@/lib/model/replies";
+import { UNKNOWN_ROUTE } from "@/lib/replies/replies";
 import { framedFailure } from "./failure-page";
 
 // Next draws this beside every page in case it is needed, and sets its status itself.

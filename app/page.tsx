@@ -5,18 +5,21 @@ import { EmptyList } from "@/components/pages/empty-list";
 import { OverviewPage } from "@/components/pages/overview-page";
 import { PassRule } from "@/components/shell/pass-rule";
 import { currentHost } from "@/db/loaders/host";
-import { serialize } from "@/lib/model/replies";
+import { serialize } from "@/lib/replies/replies";
 import { href, overviewParams } from "@/lib/url/params";
 
 export const metadata: Metadata = { title: "Overview · Rollscope" };
 
 export default async function Page({ searchParams }: { searchParams: Promise<SearchParams> }) {
   const params = await createLoader(overviewParams)(searchParams);
-  return filteredPage("overview", params, currentHost().loaders.overview(params, true), (overview) => ({
+  const { loaders } = currentHost();
+  // Whoever has typed a filter has found their way.
+  const guide = params.where === "" ? loaders.guide() : [];
+  return filteredPage("overview", params, loaders.overview(params, true), (overview) => ({
     controls: overview.summary.reward.count > 0 && <PassRule />,
     body:
       overview.summary.experiences > 0 ? (
-        <OverviewPage overview={serialize(overview)} params={params} />
+        <OverviewPage overview={serialize(overview)} params={params} guide={guide} />
       ) : (
         <EmptyList noun="experience" list={{ complete: overview.complete, total: 0 }} here={href.overview(params)} />
       ),

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { Command } from "commander";
+import { DEMO_GUIDE } from "./demo-guide";
 import { installed } from "./installation";
 import { planRuns } from "./open-runs";
 import { addServerOptions, type ServerOptions, serve } from "./server/serve";
@@ -14,6 +15,6 @@ export function demoCommand(): Command {
   return addServerOptions(addRunOptions(command)).action(async (options: SourceOptions & ServerOptions) => {
     const sources = SAMPLES.map((name) => join(installed.demo, name));
     log(NOTE);
-    await serve(await planRuns(sources, options), options, { synthetic: true });
+    await serve(await planRuns(sources, options), options, { synthetic: true, guide: DEMO_GUIDE });
   });
 }

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { removeOnExit } from "@/db/index/remove-on-exit";
 import type { RunSpec } from "@/db/runs/run-spec";
-import { CompanionFile, recogniseFile } from "@/lib/formats/json/recognise-file";
+import { CompanionFile, recogniseFile } from "@/lib/formats/recognise-file";
 import { rollscope } from "@/lib/formats/record/format";
 import { FORMATS } from "@/lib/formats/registry";
 import { codeOf, messageOf, UserError } from "@/lib/model/user-error";

@@ -1,7 +1,7 @@
 import { nameOfRange, poolSteps } from "@/lib/analysis/step-ranges";
 import { otherReadingInCommand } from "@/lib/filter/other-reading";
-import { type MatchInContext, type PatternSummary, verdictOnGap } from "@/lib/model/patterns";
 import { countOf, formatCount, formatMean, formatShare } from "@/lib/model/wording";
+import { type MatchInContext, type PatternSummary, verdictOnGap } from "@/lib/replies/patterns";
 import { oneRow, table, underline } from "./terminal";
 
 const RANGES_LISTED = 20;

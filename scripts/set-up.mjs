@@ -15,9 +15,16 @@ function isInstalled() {
   });
 }
 
-if (!isInstalled()) {
+// For a git URL, npm passes `--global` on to the clone's own install, and leaves a link to a folder that it then deletes.
+if (process.env._PACOTE_NO_PREPARE_ && process.env.npm_config_global === "true") {
+  console.error("npm cannot build a git URL that it installs globally. Run `npm pack URL`, and install that file.");
+  process.exit(1);
+}
+// Installing ends in `prepare`, which is this script again.
+if (!process.env.ROLLSCOPE_INSTALLING && !isInstalled()) {
   console.error("Installing dependencies. SQLite may have to be compiled, which takes a few minutes, once.");
-  run("npm", ["ci", "--include=dev"]);
+  process.env.ROLLSCOPE_INSTALLING = "1";
+  run("npm", ["ci", "--include=dev", "--global=false"]);
 }
 if (!isBuilt()) {
   console.error("Building Rollscope.");

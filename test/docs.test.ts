@@ -10,7 +10,7 @@ import { viewCommand } from "@/cli/view";
 import { RULES } from "@/lib/checks/registry";
 import { DEFAULT_THRESHOLDS } from "@/lib/checks/thresholds";
 import { BUILT_IN_FIELDS } from "@/lib/filter/fields";
-import { FAILURE_STATUS } from "@/lib/model/replies";
+import { FAILURE_STATUS } from "@/lib/replies/replies";
 import { exported } from "./support/cli";
 import { fixture, ROOT } from "./support/fixtures";
 

@@ -1,5 +1,5 @@
 import { createLoader, type inferParserType, type MultiParser, type SingleParser } from "nuqs/server";
-import { FAILURE_STATUS, type Failure, type Outcome } from "@/lib/model/replies";
+import { FAILURE_STATUS, type Failure, type Outcome } from "@/lib/replies/replies";
 
 export function json(body: unknown, status = 200): Response {
   return Response.json(body, { status, headers: { "cache-control": "no-store" } });
@@ -13,7 +13,7 @@ type Parsers = Record<string, Pick<SingleParser<unknown>, "parse" | "type"> | Pi
 
 const ADVICE = new Map([
   ["beta", "Use a number above 0."],
-  ["format", "Use jsonl, csv or html."],
+  ["format", "Use jsonl, csv, html or pairs."],
 ]);
 
 /** A page falls back to its defaults, but its twin tells a script which parameter it got wrong. */

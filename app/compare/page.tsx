@@ -2,10 +2,11 @@ import type { Metadata } from "next";
 import { createLoader, type SearchParams } from "nuqs/server";
 import { filteredPage } from "@/app/filtered-page";
 import { ComparePage } from "@/components/pages/compare-page";
+import { EmptyList } from "@/components/pages/empty-list";
 import { PassRule } from "@/components/shell/pass-rule";
 import { currentHost } from "@/db/loaders/host";
-import { serialize } from "@/lib/model/replies";
-import { compareParams } from "@/lib/url/params";
+import { serialize } from "@/lib/replies/replies";
+import { compareParams, href } from "@/lib/url/params";
 
 export const metadata: Metadata = { title: "Compare" };
 
@@ -13,6 +14,11 @@ export default async function Page({ searchParams }: { searchParams: Promise<Sea
   const params = await createLoader(compareParams)(searchParams);
   return filteredPage("compare", params, currentHost().loaders.compare(params), (comparison) => ({
     controls: <PassRule />,
-    body: <ComparePage comparison={serialize(comparison)} params={params} />,
+    body:
+      comparison.experiences > 0 ? (
+        <ComparePage comparison={serialize(comparison)} params={params} />
+      ) : (
+        <EmptyList noun="experience" list={{ complete: comparison.complete, total: 0 }} here={href.compare(params)} />
+      ),
   }));
 }

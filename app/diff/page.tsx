@@ -3,7 +3,7 @@ import { createLoader, type SearchParams } from "nuqs/server";
 import { DiffPage } from "@/components/pages/diff-page";
 import { Shell } from "@/components/shell/shell";
 import { currentHost } from "@/db/loaders/host";
-import { FAILURE_STATUS, serialize } from "@/lib/model/replies";
+import { FAILURE_STATUS, serialize } from "@/lib/replies/replies";
 import { diffParams } from "@/lib/url/params";
 
 export const metadata: Metadata = { title: "Diff" };

@@ -25,6 +25,7 @@ export default async function Page({ searchParams }: Props) {
       tab="experiences"
       scope={{ run: detail.run, where: detail.inSelection ? params.where : "", pass: params.pass }}
       refresh={detail.nextId === undefined ? "always" : "never"}
+      isSearching={detail.isSearching}
     >
       <ExperiencePage
         key={`${detail.run} ${detail.id}`}

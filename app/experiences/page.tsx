@@ -7,8 +7,8 @@ import { EmptyList } from "@/components/pages/empty-list";
 import { ListControls } from "@/components/pages/list-controls";
 import { TablePage } from "@/components/pages/table-page";
 import { currentHost } from "@/db/loaders/host";
-import type { Answer, Page as ListPage } from "@/lib/model/replies";
-import { serialize } from "@/lib/model/replies";
+import type { Answer, Page as ListPage } from "@/lib/replies/replies";
+import { serialize } from "@/lib/replies/replies";
 import { href, listParams } from "@/lib/url/params";
 
 export const metadata: Metadata = { title: "Experiences" };

@@ -4,7 +4,7 @@ import { filteredPage } from "@/app/filtered-page";
 import { EmptyList } from "@/components/pages/empty-list";
 import { FindingsPage } from "@/components/pages/findings-page";
 import { currentHost } from "@/db/loaders/host";
-import { serialize } from "@/lib/model/replies";
+import { serialize } from "@/lib/replies/replies";
 import { href, scopeParams } from "@/lib/url/params";
 
 export const metadata: Metadata = { title: "Findings" };

@@ -7,7 +7,7 @@ import { SaveMenu } from "@/components/shell/save-menu";
 import { currentHost } from "@/db/loaders/host";
 import { conditionFor } from "@/lib/filter/narrow";
 import { printFilter } from "@/lib/filter/print";
-import { serialize } from "@/lib/model/replies";
+import { serialize } from "@/lib/replies/replies";
 import { itemParams } from "@/lib/url/params";
 
 export const metadata: Metadata = { title: "Group" };

@@ -5,7 +5,7 @@ import { EmptyList } from "@/components/pages/empty-list";
 import { GroupsPage } from "@/components/pages/groups-page";
 import { RankingControls } from "@/components/pages/ranking-controls";
 import { currentHost } from "@/db/loaders/host";
-import { serialize } from "@/lib/model/replies";
+import { serialize } from "@/lib/replies/replies";
 import { href, rankingParams } from "@/lib/url/params";
 
 export const metadata: Metadata = { title: "Groups" };

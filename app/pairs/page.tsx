@@ -5,7 +5,7 @@ import { EmptyList } from "@/components/pages/empty-list";
 import { PairsPage } from "@/components/pages/pairs-page";
 import { ListTotal } from "@/components/pages/ranking-controls";
 import { currentHost } from "@/db/loaders/host";
-import { serialize } from "@/lib/model/replies";
+import { serialize } from "@/lib/replies/replies";
 import { href, pairsParams } from "@/lib/url/params";
 
 export const metadata: Metadata = { title: "Pairs" };

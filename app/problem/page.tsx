@@ -4,7 +4,7 @@ import { filteredPage } from "@/app/filtered-page";
 import { ProblemPage } from "@/components/pages/problem-page";
 import { PassRule } from "@/components/shell/pass-rule";
 import { currentHost } from "@/db/loaders/host";
-import { serialize } from "@/lib/model/replies";
+import { serialize } from "@/lib/replies/replies";
 import { itemParams } from "@/lib/url/params";
 
 export const metadata: Metadata = { title: "Problem" };

@@ -5,7 +5,7 @@ import { EmptyList } from "@/components/pages/empty-list";
 import { ProblemsPage } from "@/components/pages/problems-page";
 import { RankingControls } from "@/components/pages/ranking-controls";
 import { currentHost } from "@/db/loaders/host";
-import { serialize } from "@/lib/model/replies";
+import { serialize } from "@/lib/replies/replies";
 import { href, problemsParams } from "@/lib/url/params";
 
 export const metadata: Metadata = { title: "Problems" };

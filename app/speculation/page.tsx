@@ -5,7 +5,7 @@ import { EmptyList } from "@/components/pages/empty-list";
 import { SpeculationPage } from "@/components/pages/speculation-page";
 import { PassRule } from "@/components/shell/pass-rule";
 import { currentHost } from "@/db/loaders/host";
-import { serialize } from "@/lib/model/replies";
+import { serialize } from "@/lib/replies/replies";
 import { href, speculationParams } from "@/lib/url/params";
 
 export const metadata: Metadata = { title: "Speculation" };

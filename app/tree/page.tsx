@@ -3,7 +3,7 @@ import { createLoader, type SearchParams } from "nuqs/server";
 import { filteredPage } from "@/app/filtered-page";
 import { TreePage } from "@/components/pages/tree-page";
 import { currentHost } from "@/db/loaders/host";
-import { serialize } from "@/lib/model/replies";
+import { serialize } from "@/lib/replies/replies";
 import { treeParams } from "@/lib/url/params";
 
 export const metadata: Metadata = { title: "Tree" };

@@ -5,7 +5,7 @@ import { EmptyList } from "@/components/pages/empty-list";
 import { ListTotal } from "@/components/pages/ranking-controls";
 import { TreesPage } from "@/components/pages/trees-page";
 import { currentHost } from "@/db/loaders/host";
-import { serialize } from "@/lib/model/replies";
+import { serialize } from "@/lib/replies/replies";
 import { href, rankingParams } from "@/lib/url/params";
 
 export const metadata: Metadata = { title: "Trees" };

@@ -2,7 +2,7 @@ import { createHmac, hash, randomBytes, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { ACCESS_PARAM } from "@/lib/url/params";
 import { askForToken } from "./ask-for-token";
-import { refuse } from "./route-request";
+import { refuse } from "./refuse";
 
 const COOKIE_SECONDS = 30 * 24 * 60 * 60;
 const MAX_FORM_BYTES = 4096;

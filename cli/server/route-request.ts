@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { isLoopback } from "./listen";
+import { refuse } from "./refuse";
 
 interface Site {
   basePath: string;
@@ -15,15 +16,16 @@ export function normalisePrefix(path: string): string {
   return url.pathname.replace(/\/$/, "");
 }
 
+/** The name in what was given to `--allow-host`, which may be a whole URL. */
+export function normaliseHost(given: string): string {
+  return hostName(given.replace(/^\w+:\/\/|\/.*/g, ""));
+}
+
 /** Checks the host and takes the path prefix off. Returns false if it has answered the request itself. */
 export function routeRequest(request: IncomingMessage, response: ServerResponse, site: Site): boolean {
   // Any web page can point a name of its own at 127.0.0.1 and then read from this server.
   const host = hostName(request.headers.host ?? "");
-  if (
-    !site.isPublic &&
-    !isLoopback(host) &&
-    !site.allowHost.map((given) => hostName(given.replace(/^\w+:\/\/|\/.*/g, ""))).includes(host)
-  ) {
+  if (!site.isPublic && !isLoopback(host) && !site.allowHost.includes(host)) {
     const message = `This server does not answer to the name "${host}". If that is your proxy, pass it to --allow-host.`;
     return refuse(response, 403, "unknown-host", message);
   }
@@ -53,10 +55,5 @@ function hostName(host: string): string {
 
 function redirect(response: ServerResponse, location: string): false {
   response.writeHead(307, { location }).end();
-  return false;
-}
-
-export function refuse(response: ServerResponse, status: number, code: string, message: string): false {
-  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify({ error: { code, message } }));
   return false;
 }

@@ -6,7 +6,7 @@ import { openRuns, type Plan } from "@/cli/open-runs";
 import { collect, wholeNumberUpTo } from "@/cli/source-options";
 import { log, print } from "@/cli/terminal";
 import { provideHost } from "@/db/loaders/host";
-import { Loaders } from "@/db/loaders/loaders";
+import { Loaders, type Site } from "@/db/loaders/loaders";
 import { messageOf } from "@/lib/model/user-error";
 import { ACCESS_PARAM } from "@/lib/url/params";
 import { Access, randomToken } from "./access";
@@ -14,7 +14,7 @@ import { openBrowser } from "./browser";
 import { DEFAULT_PORT, isLoopback, listen } from "./listen";
 import { answering, markNotFound } from "./not-found";
 import { adviceOnReaching, localAddress } from "./reaching";
-import { normalisePrefix, routeRequest } from "./route-request";
+import { normaliseHost, normalisePrefix, routeRequest } from "./route-request";
 import { addSecurityHeaders } from "./security-headers";
 import { startWebApp } from "./web-app";
 
@@ -29,16 +29,22 @@ export interface ServerOptions {
 /** The choice of tokenizer is worth printing before the URL, but a download is not worth waiting for. */
 const TOKENIZER_PATIENCE_MS = 1000;
 
+const addHost = (given: string, earlier: string[]) => collect(normaliseHost(given), earlier);
+
 export function addServerOptions(command: Command): Command {
   return command
     .option("-p, --port <port>", `0 for any (default: ${DEFAULT_PORT}, or the next free one)`, wholeNumberUpTo(65535))
     .option("--host <address>", "the address to listen on. Any but loopback needs an access token", "127.0.0.1")
     .option("--base-path <path>", "the path under which a proxy serves the dashboard", normalisePrefix, "")
-    .option("--allow-host <name>", "also answer to this host name, such as a proxy's (repeatable)", collect, [])
+    .option("--allow-host <name>", "also answer to this host name, such as a proxy's (repeatable)", addHost, [])
     .option("--no-open", "do not open a browser");
 }
 
-export async function serve(plan: Plan, options: ServerOptions, { synthetic = false } = {}): Promise<void> {
+export async function serve(
+  plan: Plan,
+  options: ServerOptions,
+  { synthetic = false, guide }: Partial<Pick<Site, "synthetic" | "guide">> = {},
+): Promise<void> {
   const server = createServer();
   const address = await listen(server, options.host, options.port);
   const origin = localAddress(address);
@@ -46,7 +52,7 @@ export async function serve(plan: Plan, options: ServerOptions, { synthetic = fa
   const accessToken = process.env.ROLLSCOPE_TOKEN?.trim() || (isPublic ? randomToken() : undefined);
   const access = accessToken === undefined ? undefined : new Access(accessToken);
   const opening = openRuns(plan, true).then((runs) => {
-    const loaders = new Loaders(runs, { synthetic, hasToken: Boolean(access), assetFolder: installed.offline });
+    const loaders = new Loaders(runs, { synthetic, guide, hasToken: Boolean(access), assetFolder: installed.offline });
     provideHost({ loaders, accessToken, markNotFound });
     // A source that fails here is reported through its run's status.
     return { matching: Promise.allSettled(runs.map((run) => run.tokenizer())) };
@@ -62,7 +68,8 @@ export async function serve(plan: Plan, options: ServerOptions, { synthetic = fa
       await answering.run(response, handle, request, response);
     } catch (error) {
       log(`A request failed: ${messageOf(error)}`);
-      response.destroy();
+      if (response.headersSent) response.destroy();
+      else response.writeHead(500).end("Internal Server Error");
     }
   });
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(0));

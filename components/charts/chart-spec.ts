@@ -1,4 +1,4 @@
-import type { Series } from "@/lib/model/analyses";
+import type { Series } from "@/lib/replies/analyses";
 
 /** In this order they stay apart for colour-blind readers. The first also means passing, and the second failing. */
 export const SERIES_COLOURS = ["accent", "heat", "teal", "magenta", "soft", "olive"] as const;
@@ -9,8 +9,8 @@ export interface ChartSeries {
   values: Series;
   colour: SeriesColour;
   mark?: "line" | "dashed" | "points" | "bars";
-  /** Of a line, in pixels. */
-  width?: number;
+  /** Of a dashed line: the pixels drawn, and then those skipped. */
+  dash?: [number, number];
   /** Draw through the gaps, which are only steps that belong to other series. */
   connect?: boolean;
 }

@@ -47,17 +47,14 @@ export function Chart({ title, note, spec, tall, bare }: Props) {
       Home: 0,
       End: spec.x.length - 1,
     };
-    const index = moves[event.key];
+    const turn = { ArrowUp: -1, ArrowDown: 1 }[event.key] ?? 0;
+    const index = turn ? point?.index : moves[event.key];
     if (event.key === "Enter" && point) navigate(spec.linkAt(point.index, point.series));
     if (index === undefined || spec.x[index] === undefined) return;
     event.preventDefault();
-    setPoint({
-      index,
-      series: Math.max(
-        spec.series.findIndex(({ values }) => values[index] !== null),
-        0,
-      ),
-    });
+    const present = spec.series.flatMap(({ values }, nth) => (values[index] === null ? [] : nth));
+    const current = Math.max(present.indexOf(point?.series ?? 0), 0);
+    setPoint({ index, series: present.at((current + turn) % present.length) ?? 0 });
   };
 
   return (

@@ -23,7 +23,7 @@ function shareRange(most: number): [number, number] {
 
 function seriesOptions(
   host: HTMLElement,
-  { colour, mark = "line", connect, values, width = 1.5 }: ChartSeries,
+  { colour, mark = "line", connect, values, dash = [4, 3] }: ChartSeries,
 ): uPlot.Series {
   const stroke = resolveColour(host, colour);
   if (mark === "bars") {
@@ -45,10 +45,10 @@ function seriesOptions(
   );
   return {
     stroke,
-    width,
-    dash: mark === "dashed" ? [4, 3] : undefined,
+    width: 1.5,
+    dash: mark === "dashed" ? dash : undefined,
     spanGaps: connect,
-    points: { show: isSparse, filter: isSparse || connect ? null : lone, size: 3.5 + width, width: 0, fill: stroke },
+    points: { show: isSparse, filter: isSparse || connect ? null : lone, size: 5, width: 0, fill: stroke },
   };
 }
 

@@ -3,8 +3,8 @@ import { useMemo, useState } from "react";
 import { literalText } from "@/components/ui/literal-text";
 import type { DiffBlock } from "@/lib/analysis/diff";
 import { type DiffRow, diffRows } from "@/lib/analysis/diff-rows";
-import type { Diff } from "@/lib/model/diff";
 import { countOf } from "@/lib/model/wording";
+import type { Diff } from "@/lib/replies/diff";
 
 /** Only changed units take an element each. */
 const CHANGES_A_PART = 4000;

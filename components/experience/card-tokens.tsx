@@ -14,6 +14,7 @@ const UNFOLDED_TOKENS = 320;
 const FOLDED_TOKENS = 160;
 
 interface Props {
+  id: string;
   sequence: Sequence;
   statistics: TokenStatistics;
   leading: boolean;
@@ -21,9 +22,11 @@ interface Props {
   onOpen: (token: number) => void;
 }
 
-export function CardTokens({ sequence, statistics, leading, linkTo, onOpen }: Props) {
+export function CardTokens({ id, sequence, statistics, leading, linkTo, onOpen }: Props) {
   const { promptLength, responseLength, trained, surprisal, leftOut } = statistics;
-  const [unfolded, setUnfolded] = useState(false);
+  const [unfoldedId, setUnfoldedId] = useState<string>();
+  const unfolded = unfoldedId === id;
+  if (!unfolded && unfoldedId !== undefined) setUnfoldedId(undefined);
   const heat = useMemo(() => heatOf(sequence, "logprob"), [sequence]);
   const foldable = responseLength > UNFOLDED_TOKENS;
   const available = Math.min(responseLength, CARD_TOKENS);
@@ -52,7 +55,12 @@ export function CardTokens({ sequence, statistics, leading, linkTo, onOpen }: Pr
       {foldable && (
         <p className="mt-1 flex flex-wrap gap-x-4 text-xs">
           {shown < responseLength && <span className="text-soft">{countOf(responseLength - shown, "more token")}</span>}
-          <button type="button" className="link" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
+          <button
+            type="button"
+            className="link"
+            aria-expanded={unfolded}
+            onClick={() => setUnfoldedId(unfolded ? undefined : id)}
+          >
             {unfolded ? "Fold" : available < responseLength ? `Show the first ${formatCount(available)}` : "Show all"}
           </button>
           {shown < responseLength && (

@@ -1,10 +1,10 @@
-import { memo } from "react";
+import { Fragment, memo } from "react";
 import { MiniTimeline } from "@/components/timeline/mini-timeline";
 import { TokenSplit } from "@/components/timeline/token-split";
 import { Link } from "@/components/ui/link";
 import { useScope } from "@/components/ui/scope";
-import type { ExperienceView, Serialized } from "@/lib/model/replies";
 import { formatSignal } from "@/lib/model/wording";
+import type { ExperienceView, Serialized } from "@/lib/replies/replies";
 import { href } from "@/lib/url/params";
 import { anchorOf } from "@/lib/url/typed-id";
 import { AttributeTrees } from "./attribute-trees";
@@ -44,39 +44,43 @@ export const ExperienceCard = memo(function ExperienceCard({ view: serialized, s
       data-experience={head.id}
       className={leading ? "panel @container" : "panel @container laid-out-when-near"}
     >
-      <ExperienceHeader
-        head={head}
-        link={href.experience({ run: scope.run, id: head.id })}
-        title={title}
-        findings={view.findings}
-      />
-      <RecordFaults head={head} />
-      <MediaPlaceholders media={head.media} />
-      {head.segments && (
-        <div className="flex flex-wrap items-center gap-x-6 gap-y-1 border-b border-line px-4 py-2">
-          <Link href={linkTo()} className="flex items-center gap-2 text-xs text-soft hover:text-accent">
-            Timeline
-            <MiniTimeline segments={head.segments} />
-            {head.speculation?.alignment === "inferred" && <span className="text-warning">inferred alignment</span>}
-          </Link>
-          {head.speculation && <TokenSplit counts={head.speculation} />}
-        </div>
-      )}
-      {gap && (
-        <p className="border-b border-line px-4 py-2 text-xs text-soft">
-          Sampler–trainer gap: mean <span className="font-mono text-ink">{formatSignal(gap.mean)}</span>, largest{" "}
-          <Link
-            className="link"
-            href={href.experience({ ...scope, sort, id: head.id, token: gap.at, signal: "sampler_gap" })}
-          >
-            <span className="font-mono">{formatSignal(gap.largest)}</span> at token {gap.at}
-          </Link>
-        </p>
-      )}
-      <GradedAnswer head={head} className="border-b border-line px-4 py-2" />
-      <ExperienceTexts view={view} foldedLines={FOLDED_LINES} />
+      {/* Given another experience, it keeps its boxes but nothing that the reader has unfolded. */}
+      <Fragment key={`texts ${head.id}`}>
+        <ExperienceHeader
+          head={head}
+          link={href.experience({ run: scope.run, id: head.id })}
+          title={title}
+          findings={view.findings}
+        />
+        <RecordFaults head={head} />
+        <MediaPlaceholders media={head.media} />
+        {head.segments && (
+          <div className="flex flex-wrap items-center gap-x-6 gap-y-1 border-b border-line px-4 py-2">
+            <Link href={linkTo()} className="flex items-center gap-2 text-xs text-soft hover:text-accent">
+              Timeline
+              <MiniTimeline segments={head.segments} />
+              {head.speculation?.alignment === "inferred" && <span className="text-warning">inferred alignment</span>}
+            </Link>
+            {head.speculation && <TokenSplit counts={head.speculation} />}
+          </div>
+        )}
+        {gap && (
+          <p className="border-b border-line px-4 py-2 text-xs text-soft">
+            Sampler–trainer gap: mean <span className="font-mono text-ink">{formatSignal(gap.mean)}</span>, largest{" "}
+            <Link
+              className="link"
+              href={href.experience({ ...scope, sort, id: head.id, token: gap.at, signal: "sampler_gap" })}
+            >
+              <span className="font-mono">{formatSignal(gap.largest)}</span> at token {gap.at}
+            </Link>
+          </p>
+        )}
+        <GradedAnswer head={head} className="border-b border-line px-4 py-2" />
+        <ExperienceTexts view={view} foldedLines={FOLDED_LINES} />
+      </Fragment>
       {sequence && statistics && statistics.responseLength > 0 && (
         <CardTokens
+          id={head.id}
           sequence={sequence}
           statistics={statistics}
           leading={leading}
@@ -84,7 +88,11 @@ export const ExperienceCard = memo(function ExperienceCard({ view: serialized, s
           onOpen={(token) => navigate(linkTo(token))}
         />
       )}
-      <AttributeTrees head={head} className="grid items-start gap-x-6 px-3 py-2 @3xl:grid-cols-3" />
+      <AttributeTrees
+        key={`trees ${head.id}`}
+        head={head}
+        className="grid items-start gap-x-6 px-3 py-2 @3xl:grid-cols-3"
+      />
     </article>
   );
 });

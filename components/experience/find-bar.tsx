@@ -27,7 +27,7 @@ export function FindBar({ phrase, starts, untied, selected, onPhrase, onSelect }
   const count = starts.length + untied;
   const tally = current >= 0 ? `${formatCount(current + 1)} of ${formatCount(count)}` : countOf(count, "hit");
   return (
-    <div className="field compound-field w-72 max-w-full">
+    <div className="field compound-field w-full sm:w-72">
       <Search className="text-faint" />
       <input
         ref={input}
@@ -45,7 +45,7 @@ export function FindBar({ phrase, starts, untied, selected, onPhrase, onSelect }
         {phrase !== "" && tally}
       </span>
       {phrase === "" ? (
-        <kbd className="key mr-1.5">/</kbd>
+        <kbd className="key key-hint mr-1.5">/</kbd>
       ) : (
         <span className="flex">
           <button

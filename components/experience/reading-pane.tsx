@@ -104,14 +104,7 @@ export function ReadingPane({ view: { head, sequence }, state, range, selected, 
         )}
       </div>
       {sequence ? (
-        <TokenSurface
-          ref={surface}
-          sequence={sequence}
-          range={range}
-          className={view === "flow" && signal === "mask" ? "by-mask" : undefined}
-          onChoose={select}
-          onMove={select}
-        >
+        <TokenSurface ref={surface} sequence={sequence} range={range} onChoose={select} onMove={select}>
           {body}
         </TokenSurface>
       ) : (

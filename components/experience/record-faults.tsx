@@ -9,7 +9,10 @@ export function RecordFaults({ head: { error, warnings = [] } }: { head: Experie
       {error && (
         <Notice tone="error">
           <p className="font-medium">{literalText(error)}</p>
-          <p>What could be read of it is below. If this file is a copy, the original may still have the row whole.</p>
+          <p>
+            What could be read of it is in its attributes. If this file is a copy, the original may still have the row
+            whole.
+          </p>
         </Notice>
       )}
       {warnings.map(({ message, stored = {} }) => (

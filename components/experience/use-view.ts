@@ -1,7 +1,7 @@
 import { useMemo } from "react";
 import { withDerivedSignals } from "@/lib/analysis/derived-signals";
 import { groupBy } from "@/lib/model/lists";
-import { deserialize, type ExperienceView, type Serialized } from "@/lib/model/replies";
+import { deserialize, type ExperienceView, type Serialized } from "@/lib/replies/replies";
 import { type Sequence, unpackSequence } from "@/lib/tokens/sequence";
 
 export interface OpenView extends Omit<ExperienceView, "tokens"> {

@@ -1,6 +1,6 @@
 import { useScope } from "@/components/ui/scope";
 import { useJson } from "@/components/ui/use-json";
-import type { Completions } from "@/lib/model/replies";
+import type { Completions } from "@/lib/replies/replies";
 import { href } from "@/lib/url/params";
 
 interface Props {
@@ -17,7 +17,7 @@ export function FieldPicker({ label, value = "", omit = [], onPick }: Props) {
   return (
     <select
       aria-label={label}
-      className="field w-fit max-w-56 text-xs field-sizing-content"
+      className="field w-fit max-w-56 shrink-0 text-xs field-sizing-content"
       value={value}
       onChange={({ target }) => onPick(target.value)}
     >

@@ -54,7 +54,12 @@ export function FilterBar({ where, invalid, onApply }: Props) {
   };
 
   return (
-    <search className={clsx("field compound-field relative min-w-64 flex-1 basis-64", invalid && "border-danger")}>
+    <search
+      className={clsx(
+        "field compound-field relative min-w-64 flex-1 basis-64 lg:min-w-48 lg:basis-48",
+        invalid && "border-danger",
+      )}
+    >
       <ListFilter className="text-faint" />
       <input
         ref={input}
@@ -75,7 +80,7 @@ export function FilterBar({ where, invalid, onApply }: Props) {
         onKeyDown={onKeyDown}
       />
       {text === "" ? (
-        <kbd className="key mr-1.5">/</kbd>
+        <kbd className="key key-hint mr-1.5">/</kbd>
       ) : (
         <button type="button" className="quiet-button h-6" aria-label="Clear the filter" onClick={() => apply("")}>
           <X />

@@ -1,8 +1,8 @@
 import { useScope } from "@/components/ui/scope";
 import { useJson } from "@/components/ui/use-json";
 import { OPERATORS, type Slot } from "@/lib/filter/complete";
-import type { Completions } from "@/lib/model/replies";
 import { formatCount } from "@/lib/model/wording";
+import type { Completions } from "@/lib/replies/replies";
 import { href } from "@/lib/url/params";
 
 const MAX_SUGGESTIONS = 12;

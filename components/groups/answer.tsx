@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
-import { GradedAnswer } from "@/components/experience/graded-answer";
+import { answerText, GradedAnswer } from "@/components/experience/graded-answer";
 import { Reward } from "@/components/experience/reward";
 import { FilterValue } from "@/components/filter/filter-value";
 import { BothTokenisations } from "@/components/findings/both-tokenisations";
@@ -9,10 +9,11 @@ import { Chat } from "@/components/transcript/chat";
 import { Link } from "@/components/ui/link";
 import { useScope } from "@/components/ui/scope";
 import { TextBlock } from "@/components/ui/text-block";
+import { finalAnswerOf } from "@/lib/analysis/final-answer";
 import { valueOfJson } from "@/lib/filter/values";
-import type { Fork } from "@/lib/model/analyses";
 import type { Finding } from "@/lib/model/findings";
 import type { ExperienceHead } from "@/lib/model/record";
+import type { Fork } from "@/lib/replies/analyses";
 import { conversationOf } from "@/lib/transcript/conversation";
 import { href } from "@/lib/url/params";
 import { Forks } from "./forks";
@@ -23,6 +24,7 @@ interface Props {
   /** One row, or the turns of a step-wise episode. */
   rows: ExperienceHead[];
   withPrompt?: boolean;
+  withFinalAnswer?: boolean;
   filteredOut?: boolean;
   forks?: Fork[];
   findings?: Finding[];
@@ -38,6 +40,7 @@ interface Props {
 export function Answer({
   rows,
   withPrompt,
+  withFinalAnswer,
   filteredOut,
   forks = [],
   findings = [],
@@ -86,6 +89,12 @@ export function Answer({
           {children}
         </p>
         <GradedAnswer head={last} />
+        {withFinalAnswer && last.prediction === undefined && (
+          <p className="truncate">
+            Final answer{" "}
+            <span className="ml-0.5 font-mono font-semibold text-ink">{answerText(finalAnswerOf(last))}</span>
+          </p>
+        )}
         {(findings.length > 0 || besideFindings) && (
           <p className="flex min-h-5.5 flex-wrap gap-1 pt-0.5">
             <FindingBadges findings={findings} />

@@ -1,5 +1,5 @@
 import { TokenChips } from "@/components/tokens/token-chips";
-import type { Fork } from "@/lib/model/analyses";
+import type { Fork } from "@/lib/replies/analyses";
 
 /** The token that an answer chose at each place where it parts from siblings, over its logprob there. */
 export function Forks({ forks, linkTo }: { forks: Fork[]; linkTo: (token: number) => string }) {

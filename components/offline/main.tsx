@@ -1,6 +1,6 @@
 import { createRoot } from "react-dom/client";
-import { deserialize } from "@/lib/model/replies";
-import type { SavedPage } from "@/lib/model/saved-page";
+import { deserialize } from "@/lib/replies/replies";
+import type { SavedPage } from "@/lib/replies/saved-page";
 import { SavedApp } from "./saved-app";
 
 const saved = (name: string) =>

@@ -1,7 +1,7 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import { useKeys } from "@/components/ui/use-keys";
-import type { SavedPage } from "@/lib/model/saved-page";
 import { countOf, formatCount } from "@/lib/model/wording";
+import type { SavedPage } from "@/lib/replies/saved-page";
 import { href } from "@/lib/url/params";
 
 export function SavedBar({ page, count, tab }: { page: SavedPage; count: number; tab: "experiences" | "group" }) {

@@ -8,9 +8,9 @@ import type { Field } from "@/lib/filter/fields";
 import { conditionFor } from "@/lib/filter/narrow";
 import { parseField } from "@/lib/filter/parse";
 import { valueOfJson } from "@/lib/filter/values";
-import type { Overview } from "@/lib/model/analyses";
 import type { Json } from "@/lib/model/json";
 import { countOf, formatCount, formatMean, formatShare } from "@/lib/model/wording";
+import type { Overview } from "@/lib/replies/analyses";
 import { oneLine } from "@/lib/transcript/conversation";
 import { narrowed } from "@/lib/url/narrowed";
 import { href } from "@/lib/url/params";
@@ -44,7 +44,7 @@ export function Breakdown({ overview: { summary, by_left_out: leftOut }, by, onC
       <table className="data-table" hidden={isAbsent}>
         <thead>
           <tr>
-            <th className="w-1/4">Value</th>
+            <th className="w-1/4 font-mono">{by}</th>
             <th className="text-right">Experiences</th>
             <th className="text-right">Share</th>
             <th className="text-right">Mean reward</th>

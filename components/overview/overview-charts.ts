@@ -1,9 +1,9 @@
 import type { ChartSeries, ChartSpec } from "@/components/charts/chart-spec";
 import type { Condition } from "@/lib/filter/filter";
 import { conditionFor } from "@/lib/filter/narrow";
-import type { Overview } from "@/lib/model/analyses";
-import { DEFAULT_PASS_RULE } from "@/lib/model/summary";
 import { formatCount, formatNumber } from "@/lib/model/wording";
+import type { Overview } from "@/lib/replies/analyses";
+import { DEFAULT_PASS_RULE } from "@/lib/replies/summary";
 import { between, narrowed } from "@/lib/url/narrowed";
 import { href, type Scope } from "@/lib/url/params";
 
@@ -65,9 +65,9 @@ export function stepCharts({ steps, curves, metrics, k }: Overview, scope: Scope
       "Zero-variance groups",
       withoutGradient,
       [
-        { label: "All", values: curves.zero_variance, colour: "soft" },
-        { label: "Passing", values: curves.all_pass, colour: "accent" },
-        { label: "Failing", values: curves.all_fail, colour: "heat", mark: "dashed" },
+        { label: "Total", values: curves.zero_variance, colour: "soft" },
+        { label: "All pass", values: curves.all_pass, colour: "accent" },
+        { label: "All fail", values: curves.all_fail, colour: "heat", mark: "dashed" },
       ],
       { shares: true },
     ),

@@ -1,17 +1,20 @@
 "use client";
 
-import { useContext, useMemo } from "react";
+import { useContext, useMemo, useRef } from "react";
 import { ExperienceCard } from "@/components/experience/experience-card";
 import { CurrentRun } from "@/components/shell/current-run";
-import { deserialize, type ExperienceView, type Serialized } from "@/lib/model/replies";
 import { TEXT_ONLY } from "@/lib/model/wording";
+import { deserialize, type ExperienceView, type Serialized } from "@/lib/replies/replies";
 import { Contents } from "./contents";
+import { useScreenFirst } from "./use-screen-first";
 
 export function CardList({ items, sort }: { items: Serialized<ExperienceView>[]; sort: string }) {
   const heads = useMemo(
     () => items.map(deserialize).map(({ head, findings }) => ({ ...head, worst: findings[0]?.severity })),
     [items],
   );
+  const list = useRef<HTMLDivElement>(null);
+  useScreenFirst(list, heads[0]?.id ?? "");
   const run = useContext(CurrentRun);
   const isTextOnly = run?.kind === "rollout" && !run.has.tokens && run.ready;
   return (
@@ -19,17 +22,17 @@ export function CardList({ items, sort }: { items: Serialized<ExperienceView>[];
       <h1 className="sr-only">Experiences</h1>
       <div className="below-bars w-52 shrink-0 pt-1 max-lg:hidden 2xl:w-64">
         <Contents key={heads[0]?.id} heads={heads} />
-        {sort && (
-          <p className="mt-2 px-2 text-xs text-faint">
-            By <span className="font-mono">{sort.replace(/^-/, "")}</span>,{" "}
-            {sort.startsWith("-") ? "highest" : "lowest"} first
-          </p>
-        )}
       </div>
-      <div className="min-w-0 flex-1 space-y-4">
+      <div ref={list} className="min-w-0 flex-1 space-y-4">
         {isTextOnly && <p className="px-1 text-xs text-faint">{TEXT_ONLY}</p>}
         {items.map((view, nth) => (
-          <ExperienceCard key={heads[nth]?.id} view={view} sort={sort} leading={nth === 0} />
+          // The first card stays through a page turn, as rewriting its boxes costs less than making new ones.
+          <ExperienceCard
+            key={nth === 0 ? "first" : `id ${heads[nth]?.id}`}
+            view={view}
+            sort={sort}
+            leading={nth === 0}
+          />
         ))}
       </div>
     </div>

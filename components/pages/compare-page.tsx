@@ -12,9 +12,9 @@ import { Link } from "@/components/ui/link";
 import { literalText } from "@/components/ui/literal-text";
 import { useScope } from "@/components/ui/scope";
 import { conditionFor } from "@/lib/filter/narrow";
-import type { Comparison } from "@/lib/model/analyses";
-import { deserialize, type Serialized } from "@/lib/model/replies";
 import { formatMean } from "@/lib/model/wording";
+import type { Comparison } from "@/lib/replies/analyses";
+import { deserialize, type Serialized } from "@/lib/replies/replies";
 import { narrowed } from "@/lib/url/narrowed";
 import { type CompareParams, href, type Scope } from "@/lib/url/params";
 
@@ -53,6 +53,15 @@ export function ComparePage({
       {problemChart.x.length > 0 && <Chart title="Mean reward of the chosen problems" spec={problemChart} tall />}
       <section aria-label="Chosen problems" className="panel overflow-x-auto">
         <table className="data-table">
+          <thead hidden={traces.length === 0}>
+            <tr>
+              <th>Problem</th>
+              <th>Question</th>
+              <th>Trend</th>
+              <th className="text-right">Mean reward</th>
+              <td />
+            </tr>
+          </thead>
           <tbody className="font-mono">
             {traces.map(({ id, question, trend, mean_reward: mean }, nth) => (
               <tr key={id}>
@@ -84,7 +93,7 @@ export function ComparePage({
           </tbody>
         </table>
         <p className={`px-4 py-2.5 text-soft ${traces.length > 0 ? "border-t border-line" : ""}`}>
-          To overlay reward traces, tick up to six on the{" "}
+          To overlay problems' rewards, tick up to six on the{" "}
           <Link className="link underline" href={href.problems(scope)}>
             Problems
           </Link>{" "}

@@ -9,10 +9,10 @@ import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import { useScope } from "@/components/ui/scope";
 import { StateMessage } from "@/components/ui/state-message";
-import type { Diff } from "@/lib/model/diff";
-import { deserialize, type ExperienceAddress, type Failure, type Serialized } from "@/lib/model/replies";
 import { runLabel } from "@/lib/model/run-labels";
 import { countOf, formatCount } from "@/lib/model/wording";
+import type { Diff } from "@/lib/replies/diff";
+import { deserialize, type ExperienceAddress, type Failure, type Serialized } from "@/lib/replies/replies";
 import { type DiffParams, href } from "@/lib/url/params";
 import { FailureMessage } from "./failure-message";
 

@@ -45,8 +45,7 @@ export function EmptyList({ noun, list: { complete, total, page = 1, size = 1 },
     return (
       <StateMessage title={`No ${noun} matches`}>
         <p>
-          {isPlainWords(where) ? `No prompt or response in ${run} contains` : `Nothing in ${run} meets`}{" "}
-          <span className="font-mono text-xs text-ink">{where}</span>.
+          {noneMeets(noun, run, isPlainWords(where))} <span className="font-mono text-xs text-ink">{where}</span>.
         </p>
         {isPlainWords(where) && (
           <p>It was read as words to find. A condition starts with a field, as in reward &gt;= 1.</p>
@@ -69,4 +68,9 @@ export function EmptyList({ noun, list: { complete, total, page = 1, size = 1 },
       </p>
     </StateMessage>
   );
+}
+
+function noneMeets(noun: string, run: string | null, isPhrase: boolean): string {
+  if (noun === "pair") return `No pair can be made of the rows in ${run} that meet`;
+  return isPhrase ? `No prompt or response in ${run} contains` : `Nothing in ${run} meets`;
 }

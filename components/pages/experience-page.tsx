@@ -11,9 +11,9 @@ import { Notice } from "@/components/ui/notice";
 import { useScope } from "@/components/ui/scope";
 import { conditionFor } from "@/lib/filter/narrow";
 import { printFilter } from "@/lib/filter/print";
-import type { ExperienceDetail } from "@/lib/model/replies";
 import { formatCount } from "@/lib/model/wording";
-import { DEFAULT_PAGE_SIZE, href, viewerParams } from "@/lib/url/params";
+import type { ExperienceDetail } from "@/lib/replies/replies";
+import { DEFAULT_PAGE_SIZE, href, type ViewerState, viewerParams } from "@/lib/url/params";
 import { anchorOf } from "@/lib/url/typed-id";
 
 export function ExperiencePage({
@@ -27,12 +27,16 @@ export function ExperiencePage({
 }) {
   const { run, id, view, place, previousId, nextId } = detail;
   const [state, setState] = useQueryStates(viewerParams);
-  const { scope } = useScope();
+  // A change writes the whole state. For a moment the router can put back an earlier address, which it must not build on.
+  const change = (part: Partial<ViewerState>) => setState((before) => ({ ...before, ...part }));
+  const { scope, isSearching } = useScope();
   const expected = useContext(CurrentRun)?.expected ?? 0;
   const total = scope.where === "" ? Math.max(expected, detail.total) : detail.total;
   // The way of looking carries over to the next experience, but a token's index means nothing there.
   const linkTo = (other: string | undefined) =>
     other && href.experience({ ...scope, sort, id: other, ...state, token: null, segment: null });
+  // Each letter of a phrase would make another link to prefetch.
+  const prefetches = state.find === "" && !isSearching;
   const listPage = href.experiences({ ...scope, sort, page: Math.ceil(place / DEFAULT_PAGE_SIZE) });
 
   const navigation = (
@@ -51,7 +55,7 @@ export function ExperiencePage({
       <span className="mx-1.5 text-soft">
         {formatCount(place)} of {formatCount(total)}
       </span>
-      <StepLink rel="next" label="Next experience" shortcut="j" href={linkTo(nextId)} />
+      <StepLink rel="next" label="Next experience" shortcut="j" prefetch={prefetches} href={linkTo(nextId)} />
       <span className="ml-2 flex">
         <SaveMenu what="this experience" where={printFilter(conditionFor("id", id))} />
       </span>
@@ -67,7 +71,7 @@ export function ExperiencePage({
     <ExperienceViewer
       view={view}
       state={state}
-      onChange={setState}
+      onChange={change}
       link={href.experience({ run, id, ...state })}
       navigation={navigation}
       notice={notice}

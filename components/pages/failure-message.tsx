@@ -4,7 +4,7 @@ import { useSearchParams } from "next/navigation";
 import { Link } from "@/components/ui/link";
 import { useScope } from "@/components/ui/scope";
 import { StateMessage } from "@/components/ui/state-message";
-import type { ExperienceAddress, Failure } from "@/lib/model/replies";
+import type { ExperienceAddress, Failure } from "@/lib/replies/replies";
 import { href } from "@/lib/url/params";
 
 const TITLES: Record<Failure["code"], string> = {
@@ -37,18 +37,7 @@ export function FailureMessage({ failure, linkTo = href.experience }: Props) {
   const typed = parameter && position !== undefined && query.get(parameter);
   return (
     <StateMessage title={TITLES[code]}>
-      {typed && (
-        <p className="model-text panel w-full px-3 py-2 text-ink">
-          {typed.slice(0, position)}
-          <span
-            data-fault
-            className="bg-danger-wash font-semibold text-danger shadow-[inset_0_-2px_var(--color-danger)]"
-          >
-            {Array.from(typed.slice(position))[0] ?? " "}
-          </span>
-          {Array.from(typed.slice(position)).slice(1).join("")}
-        </p>
-      )}
+      {typed && <MarkedFault text={typed} at={position} />}
       <p role="alert">{message}</p>
       {code === "bad-filter" && (
         <p className="text-xs">
@@ -83,5 +72,19 @@ export function FailureMessage({ failure, linkTo = href.experience }: Props) {
         </Link>
       )}
     </StateMessage>
+  );
+}
+
+/** Marks the word that starts at the fault, or else its one character. */
+function MarkedFault({ text, at }: { text: string; at: number }) {
+  const [fault = ""] = /^[\w.]+|^./su.exec(text.slice(at)) ?? [];
+  return (
+    <p className="model-text panel w-full px-3 py-2 text-ink">
+      {text.slice(0, at)}
+      <span data-fault className="bg-danger-wash font-semibold text-danger shadow-[inset_0_-2px_var(--color-danger)]">
+        {fault || " "}
+      </span>
+      {text.slice(at + fault.length)}
+    </p>
   );
 }

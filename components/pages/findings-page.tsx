@@ -1,13 +1,17 @@
 "use client";
 
 import { Check } from "lucide-react";
-import { useMemo } from "react";
+import { useContext, useMemo } from "react";
 import { RulePanel } from "@/components/findings/rule-panel";
+import { CurrentRun } from "@/components/shell/current-run";
 import { Figures } from "@/components/ui/figures";
+import { Link } from "@/components/ui/link";
+import { useScope } from "@/components/ui/scope";
 import { TablePanel } from "@/components/ui/table-panel";
 import { type FindingsReport, SEVERITIES } from "@/lib/model/findings";
-import { deserialize, type Serialized } from "@/lib/model/replies";
 import { countOf, formatCount } from "@/lib/model/wording";
+import { deserialize, type Serialized } from "@/lib/replies/replies";
+import { href } from "@/lib/url/params";
 
 const SEVERITY_LABELS = {
   error: ["Errors", "the training signal is wrong"],
@@ -17,6 +21,8 @@ const SEVERITY_LABELS = {
 
 export function FindingsPage({ report: serialized }: { report: Serialized<FindingsReport> }) {
   const { rules, not_checked: notChecked } = useMemo(() => deserialize(serialized), [serialized]);
+  const { scope } = useScope();
+  const run = useContext(CurrentRun);
   const found = rules.filter(({ count }) => count > 0);
   const unchecked = rules.filter(({ checked }) => checked === 0).length;
   const figures = SEVERITIES.map((severity) => {
@@ -38,13 +44,27 @@ export function FindingsPage({ report: serialized }: { report: Serialized<Findin
     <div className="page space-y-4">
       <h1 className="sr-only">Findings</h1>
       <Figures figures={[...figures, coverage]} />
+      {run?.has.problems && (
+        <p className="px-1 text-xs text-soft">
+          These rules cannot tell whether an answer is right.{" "}
+          <Link className="link underline" href={href.answers(scope)}>
+            Look for wrong answers that passed
+          </Link>
+        </p>
+      )}
       {found.map((tally) => (
         <RulePanel key={tally.rule} tally={tally} />
       ))}
-      <TablePanel id="coverage" title="What was checked" note="What a rule could not check is never counted as passed.">
+      <TablePanel
+        id="coverage"
+        stacks
+        title="What was checked"
+        note="What a rule could not check is never counted as passed."
+      >
         <thead>
           <tr>
             <th>Rule</th>
+            <th>Looks for</th>
             <th>Result</th>
             <th className="text-right">Checked</th>
             <th className="w-full">Not checked</th>
@@ -53,9 +73,8 @@ export function FindingsPage({ report: serialized }: { report: Serialized<Findin
         <tbody>
           {rules.map(({ rule, title, count, checked, unit }) => (
             <tr key={rule}>
-              <td className="font-mono" title={title}>
-                {rule}
-              </td>
+              <td className="font-mono">{rule}</td>
+              <td className="text-soft">{title}</td>
               <td>
                 {count > 0 ? (
                   <a className="link" href={`#${rule}`}>
@@ -70,7 +89,7 @@ export function FindingsPage({ report: serialized }: { report: Serialized<Findin
                 )}
               </td>
               <td className="text-right tabular-nums">{checked > 0 ? countOf(checked, unit) : "—"}</td>
-              <td className="py-1 text-soft">
+              <td className="py-1 whitespace-normal text-soft sm:min-w-72">
                 {notChecked
                   .filter((entry) => entry.rule === rule)
                   .map(({ reason, experiences }) => (

@@ -3,6 +3,7 @@
 import clsx from "clsx";
 import { useMemo } from "react";
 import { Answer } from "@/components/groups/answer";
+import { Contradictions } from "@/components/groups/contradictions";
 import { meaningOf, VerdictBadge } from "@/components/groups/verdict";
 import { Absent } from "@/components/ui/fact-list";
 import { Link } from "@/components/ui/link";
@@ -12,10 +13,10 @@ import { useScope } from "@/components/ui/scope";
 import { TextBlock } from "@/components/ui/text-block";
 import { CONVENTION_FORMULAS } from "@/lib/analysis/group";
 import { conditionFor } from "@/lib/filter/narrow";
-import type { GroupDetail } from "@/lib/model/analyses";
 import { CONVENTIONS } from "@/lib/model/experience";
-import { deserialize, type Serialized } from "@/lib/model/replies";
 import { countOf, formatMean, formatSignal } from "@/lib/model/wording";
+import type { GroupDetail } from "@/lib/replies/analyses";
+import { deserialize, type Serialized } from "@/lib/replies/replies";
 import { narrowed } from "@/lib/url/narrowed";
 import { href } from "@/lib/url/params";
 
@@ -84,6 +85,7 @@ export function GroupPage({ group: serialized }: { group: Serialized<GroupDetail
               </p>
             </Notice>
           ))}
+        <Contradictions answers={group.final_answers} />
         {prompts.size === 1 && (
           <div
             className={clsx(
@@ -114,6 +116,7 @@ export function GroupPage({ group: serialized }: { group: Serialized<GroupDetail
             key={rows[0]?.id}
             rows={rows}
             withPrompt={prompts.size > 1}
+            withFinalAnswer={group.final_answers.length > 0}
             filteredOut={!matches}
             forks={forks}
             findings={findings}

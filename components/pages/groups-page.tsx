@@ -1,17 +1,18 @@
 "use client";
 
 import clsx from "clsx";
-import { useMemo } from "react";
+import { useContext, useMemo } from "react";
 import { Reward } from "@/components/experience/reward";
 import { FilterValue } from "@/components/filter/filter-value";
 import { VerdictBadge } from "@/components/groups/verdict";
+import { CurrentRun } from "@/components/shell/current-run";
 import { SortHeader } from "@/components/table/sort-header";
 import { Link } from "@/components/ui/link";
 import { literalText } from "@/components/ui/literal-text";
 import { useScope } from "@/components/ui/scope";
-import type { GroupSummary } from "@/lib/model/analyses";
-import { deserialize, type Serialized } from "@/lib/model/replies";
 import { formatMean } from "@/lib/model/wording";
+import type { GroupSummary } from "@/lib/replies/analyses";
+import { deserialize, type Serialized } from "@/lib/replies/replies";
 import { href } from "@/lib/url/params";
 
 const REWARDS_SHOWN = 8;
@@ -24,13 +25,22 @@ export function GroupsPage({
   sort: string;
 }) {
   const { scope } = useScope();
+  const run = useContext(CurrentRun);
   const items = useMemo(() => deserialize(groups), [groups]);
   const sorted = { sort, numeric: true, linkTo: (next: string) => href.groups({ ...scope, sort: next }) };
   return (
     <div className="page">
       <h1 className="sr-only">Groups</h1>
+      <p className="mb-2 flex flex-wrap justify-between gap-x-4 px-1 text-xs text-soft">
+        Only a mixed group gives a gradient: where all rewards are equal, no answer has an advantage.
+        {run?.has.pairs && (
+          <Link className="link" href={href.pairs(scope)}>
+            Make a DPO data set
+          </Link>
+        )}
+      </p>
       <div className="panel overflow-x-auto">
-        <table className="data-table">
+        <table className="data-table stacks">
           <thead>
             <tr>
               <th>Group</th>
@@ -57,7 +67,7 @@ export function GroupsPage({
                     {id}
                   </Link>
                 </td>
-                <td className="text-right">
+                <td className="text-right" data-label="Step">
                   {step === null ? (
                     "—"
                   ) : (
@@ -66,7 +76,7 @@ export function GroupsPage({
                     </FilterValue>
                   )}
                 </td>
-                <td>
+                <td data-label="Problem">
                   {problem === null ? (
                     "—"
                   ) : (
@@ -76,13 +86,13 @@ export function GroupsPage({
                   )}
                 </td>
                 <td className="fills font-sans text-soft">{literalText(question)}</td>
-                <td className="text-right">
+                <td className="text-right max-sm:text-left max-sm:whitespace-normal" data-label="Rewards">
                   {rewards.slice(0, REWARDS_SHOWN).map((reward, nth) => (
                     <span
                       // biome-ignore lint/suspicious/noArrayIndexKey: siblings are told apart by their order
                       key={nth}
                       className={clsx(
-                        "ml-1.5 inline-block min-w-[4ch]",
+                        "ml-2.5 inline-block min-w-[4ch]",
                         verdict === "mixed" && Number(reward) > (mean ?? 0) ? "font-bold" : "text-soft",
                       )}
                     >
@@ -93,7 +103,7 @@ export function GroupsPage({
                     <span className="ml-1.5 font-sans text-faint">+{rewards.length - REWARDS_SHOWN}</span>
                   )}
                 </td>
-                <td className="text-right">
+                <td className="text-right" data-label="Mean">
                   {formatMean(mean)}
                   {rewarded < rewards.length && (
                     <span className="font-sans text-faint">
@@ -102,7 +112,9 @@ export function GroupsPage({
                     </span>
                   )}
                 </td>
-                <td className="text-right">{formatMean(spread)}</td>
+                <td className="text-right" data-label="Spread">
+                  {formatMean(spread)}
+                </td>
                 <td>
                   <VerdictBadge verdict={verdict} />
                 </td>
@@ -113,7 +125,7 @@ export function GroupsPage({
       </div>
       <p className="mt-2 px-1 text-xs text-faint">
         Rewards above the mean are bold. A group is listed if the filter keeps any of its rows, and its numbers cover
-        them all. Spread is the highest reward minus the lowest. Only a mixed group gives a gradient.
+        them all. Spread is the highest reward minus the lowest.
       </p>
     </div>
   );

@@ -1,16 +1,20 @@
 "use client";
 
 import { useContext } from "react";
+import { OrderPicker } from "@/components/experience/order-picker";
 import { CurrentRun } from "@/components/shell/current-run";
 import { Pager, PageSize } from "@/components/shell/pager";
 import { SaveMenu } from "@/components/shell/save-menu";
 import { useScope } from "@/components/ui/scope";
 import { Segmented } from "@/components/ui/segmented";
-import type { Answer, Page } from "@/lib/model/replies";
-import { countOf, formatCount } from "@/lib/model/wording";
+import { formatCount } from "@/lib/model/wording";
+import type { Answer, Page } from "@/lib/replies/replies";
 import { DEFAULT_PAGE_SIZE, href, type ListParams, MAX_PAGE_SIZE } from "@/lib/url/params";
 
 const LARGEST_PREFETCHED_PAGE = 10;
+
+/** From here on, the numbers leave a laptop's toolbar no room for their noun. */
+const CROWDING_TOTAL = 1000;
 
 const LAYOUTS: { value: ListParams["layout"]; label: string }[] = [
   { value: "cards", label: "Cards" },
@@ -34,7 +38,7 @@ export function ListControls({ params, list: { run, page, size, shown, complete,
   const unreadable = isFiltered ? 0 : (status?.unreadable ?? 0);
   return (
     <>
-      <p className="text-xs text-soft">
+      <p className="text-xs text-soft max-sm:w-full">
         {shown > 0 && (
           <>
             <span className="font-medium text-ink">
@@ -44,8 +48,12 @@ export function ListControls({ params, list: { run, page, size, shown, complete,
             of{" "}
           </>
         )}
-        {!complete && (isFiltered ? "at least " : "about ")}
-        {countOf(total, "experience")}
+        {!complete && total > 0 && (isFiltered ? "at least " : "about ")}
+        {formatCount(total)}
+        <span className={shown > 0 && total >= CROWDING_TOTAL ? "lg:max-2xl:sr-only" : undefined}>
+          {total === 1 ? " experience" : " experiences"}
+        </span>
+        {!complete && total === 0 && " so far"}
         {unreadable > 0 && (
           <button
             type="button"
@@ -56,6 +64,13 @@ export function ListControls({ params, list: { run, page, size, shown, complete,
           </button>
         )}
       </p>
+      {(status?.kind === "rollout" || params.sort) && (
+        <OrderPicker
+          sort={params.sort}
+          has={status?.has ?? {}}
+          onChange={(sort) => navigate(linkTo({ sort, page: 1 }))}
+        />
+      )}
       <Segmented
         label="Layout"
         options={LAYOUTS}

@@ -4,24 +4,28 @@ import { useContext, useMemo } from "react";
 import { Chart } from "@/components/charts/chart";
 import { Attention } from "@/components/findings/attention";
 import { Breakdown } from "@/components/overview/breakdown";
+import { Guide } from "@/components/overview/guide";
 import { distributionCharts, stepCharts } from "@/components/overview/overview-charts";
 import { CurrentRun } from "@/components/shell/current-run";
 import { type Figure, Figures } from "@/components/ui/figures";
 import { useScope } from "@/components/ui/scope";
 import { conditionFor } from "@/lib/filter/narrow";
-import type { Overview } from "@/lib/model/analyses";
-import { deserialize, type Serialized } from "@/lib/model/replies";
-import { DEFAULT_PASS_RULE } from "@/lib/model/summary";
 import { countOf, formatCount, formatMean, formatShare, TEXT_ONLY } from "@/lib/model/wording";
+import type { Overview } from "@/lib/replies/analyses";
+import type { GuideEntry } from "@/lib/replies/guide";
+import { deserialize, type Serialized } from "@/lib/replies/replies";
+import { DEFAULT_PASS_RULE } from "@/lib/replies/summary";
 import { narrowed } from "@/lib/url/narrowed";
 import { href, type OverviewParams, type Scope } from "@/lib/url/params";
 
 export function OverviewPage({
   overview: serialized,
   params,
+  guide,
 }: {
   overview: Serialized<Overview>;
   params: OverviewParams;
+  guide: GuideEntry[];
 }) {
   const { scope, navigate } = useScope();
   const overview = useMemo(() => deserialize(serialized), [serialized]);
@@ -32,6 +36,7 @@ export function OverviewPage({
   return (
     <div className="page space-y-4">
       <h1 className="sr-only">Overview</h1>
+      <Guide entries={guide} />
       <Attention rules={overview.attention} />
       <Figures figures={headlines(overview, scope)} />
       {[byStep, distributions].map(

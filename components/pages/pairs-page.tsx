@@ -1,12 +1,13 @@
 "use client";
 
+import { Download } from "lucide-react";
 import { useMemo } from "react";
 import { PairCard } from "@/components/pairs/pair-card";
 import { type Figure, Figures } from "@/components/ui/figures";
 import { useScope } from "@/components/ui/scope";
-import type { PairList } from "@/lib/model/pairs";
-import { deserialize, type Serialized } from "@/lib/model/replies";
 import { formatCount, formatNumber, formatShare } from "@/lib/model/wording";
+import type { PairList } from "@/lib/replies/pairs";
+import { deserialize, type Serialized } from "@/lib/replies/replies";
 import { href, type PairsParams } from "@/lib/url/params";
 
 const ORIGINS: Record<PairList["origin"], string> = {
@@ -34,8 +35,8 @@ export function PairsPage({ list: serialized, params }: { list: Serialized<PairL
       <div className="flex flex-wrap items-center gap-x-4 gap-y-2 px-1 text-xs text-soft">
         <p className="flex-1 basis-80">
           {ORIGINS[list.origin]}{" "}
-          {!hasLosses && "There are no losses, as they need logprobs under the policy and a reference. "}
-          <span className="font-mono text-ink">rollscope export --format pairs</span> writes them as a DPO data set.
+          {!hasLosses && "There are no losses, as they need logprobs under the policy and a reference. "}A saved data
+          set leaves out pairs that have no text, or whose sides answer different prompts.
         </p>
         {hasLosses && <BetaField key={list.beta} beta={list.beta} onChange={(beta) => change({ beta })} />}
         {list.origin !== "stored" && (
@@ -52,6 +53,15 @@ export function PairsPage({ list: serialized, params }: { list: Serialized<PairL
             ))}
           </select>
         )}
+        <a
+          download
+          className="button font-medium text-accent"
+          title="One JSON line a pair: prompt, chosen and rejected"
+          href={href.download({ run: scope.run, where: scope.where, sort: params.sort, format: "pairs" })}
+        >
+          <Download />
+          Save as a DPO data set
+        </a>
       </div>
       {list.items.map((pair) => (
         <PairCard key={pair.chosen_id} pair={pair} />

@@ -11,8 +11,8 @@ import { PatternTable } from "@/components/patterns/pattern-table";
 import { SuggestedPhrases } from "@/components/patterns/suggested-phrases";
 import { useScope } from "@/components/ui/scope";
 import { faultOfPattern, readPattern } from "@/lib/filter/pattern";
-import type { PatternsReport, TrackedPattern } from "@/lib/model/patterns";
-import { deserialize, type Serialized } from "@/lib/model/replies";
+import type { PatternsReport, TrackedPattern } from "@/lib/replies/patterns";
+import { deserialize, type Serialized } from "@/lib/replies/replies";
 import { cutText } from "@/lib/tokens/plain-text";
 import { between, narrowed } from "@/lib/url/narrowed";
 import { href, MAX_COMPARED, type Scope } from "@/lib/url/params";
@@ -44,7 +44,9 @@ export function PatternsPage({ report: serialized, typed, complete }: Props) {
         <p className="px-1 text-soft">Phrases will be suggested once indexing and any search have ended.</p>
       )}
       {patterns.length > 0 && <PatternTable patterns={patterns} series={spec.series} />}
-      {spec.x.length > 1 && <Chart title="Share of responses that match" spec={spec} tall />}
+      {spec.x.length > 1 && patterns.some(({ matches }) => matches > 0) && (
+        <Chart title="Share of responses that match" spec={spec} tall />
+      )}
       {patterns.map((each) => (
         <MatchesInContext key={each.pattern} tracked={each} />
       ))}

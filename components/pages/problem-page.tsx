@@ -5,6 +5,7 @@ import { Chart } from "@/components/charts/chart";
 import { GradedAnswer } from "@/components/experience/graded-answer";
 import { FilterValue } from "@/components/filter/filter-value";
 import { Answer } from "@/components/groups/answer";
+import { FinalAnswers } from "@/components/problems/final-answers";
 import { traceChart } from "@/components/problems/trace-chart";
 import { TrendBadge } from "@/components/problems/trend-badge";
 import { scoreTraceChart } from "@/components/speculation/speculation-charts";
@@ -13,10 +14,10 @@ import { Link } from "@/components/ui/link";
 import { useScope } from "@/components/ui/scope";
 import { TextBlock } from "@/components/ui/text-block";
 import { conditionFor } from "@/lib/filter/narrow";
-import type { ProblemDetail } from "@/lib/model/analyses";
 import type { ExperienceHead } from "@/lib/model/record";
-import { deserialize, type Serialized } from "@/lib/model/replies";
 import { countOf, formatCount, formatMean, formatShare } from "@/lib/model/wording";
+import type { ProblemDetail } from "@/lib/replies/analyses";
+import { deserialize, type Serialized } from "@/lib/replies/replies";
 import { narrowed } from "@/lib/url/narrowed";
 import { href } from "@/lib/url/params";
 
@@ -64,19 +65,31 @@ export function ProblemPage({ problem: serialized }: { problem: Serialized<Probl
           <Chart title="Reward by step" note={`${sample}Click a point to open its rollout.`} spec={spec} tall />
         )}
       </div>
+      {rollouts > 1 && problem.final_answers.length > 0 && (
+        <FinalAnswers answers={problem.final_answers} rollouts={rollouts} />
+      )}
       {problem.thresholds.length > 0 ? (
         <StackedAnswers answers={problem.thresholds} />
       ) : (
         <div className="grid items-start gap-4 md:grid-cols-2">
-          <Answers title={latest.length > 0 ? "Earliest answers" : "Answers"} answers={earliest} />
-          <Answers title="Latest answers" answers={latest} />
+          <Answers
+            title={latest.length > 0 ? "Earliest answers" : "Answers"}
+            answers={earliest}
+            rival={bestOf(latest)}
+          />
+          <Answers title="Latest answers" answers={latest} rival={bestOf(earliest)} />
         </div>
       )}
     </div>
   );
 }
 
-function Answers({ title, answers }: { title: string; answers: ExperienceHead[][] }) {
+function bestOf(answers: ExperienceHead[][]): string | undefined {
+  const lastTurns = answers.flatMap((rows) => rows.slice(-1));
+  return lastTurns.sort((a, b) => Number(b.reward) - Number(a.reward))[0]?.id;
+}
+
+function Answers({ title, answers, rival }: { title: string; answers: ExperienceHead[][]; rival: string | undefined }) {
   const { scope } = useScope();
   const first = answers[0]?.[0];
   if (!first) return null;
@@ -99,7 +112,7 @@ function Answers({ title, answers }: { title: string; answers: ExperienceHead[][
         )}
       </div>
       {answers.map((rows) => (
-        <Answer key={rows[0]?.id} rows={rows} />
+        <Answer key={rows[0]?.id} rows={rows} rival={rival} />
       ))}
     </section>
   );

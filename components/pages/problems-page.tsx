@@ -9,9 +9,9 @@ import { Link } from "@/components/ui/link";
 import { literalText } from "@/components/ui/literal-text";
 import { useScope } from "@/components/ui/scope";
 import { TREND_RULE, TRENDS } from "@/lib/analysis/problem-trend";
-import type { ProblemList } from "@/lib/model/analyses";
-import { deserialize, type Serialized } from "@/lib/model/replies";
 import { formatCount, formatMean, formatPoints, formatShare } from "@/lib/model/wording";
+import type { ProblemList } from "@/lib/replies/analyses";
+import { deserialize, type Serialized } from "@/lib/replies/replies";
 import { href, MAX_COMPARED, type ProblemsParams } from "@/lib/url/params";
 
 export function ProblemsPage({ list: serialized, params }: { list: Serialized<ProblemList>; params: ProblemsParams }) {
@@ -51,6 +51,9 @@ export function ProblemsPage({ list: serialized, params }: { list: Serialized<Pr
             </Link>
           )}
         </nav>
+        <Link className="link mr-auto text-xs" href={href.answers(scope)}>
+          Look for wrong answers that passed
+        </Link>
         {revisited ? (
           <HeatLegend />
         ) : (

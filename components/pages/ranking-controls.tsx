@@ -1,7 +1,7 @@
 import { Pager } from "@/components/shell/pager";
 import { PassRule } from "@/components/shell/pass-rule";
-import type { Page } from "@/lib/model/replies";
 import { countOf } from "@/lib/model/wording";
+import type { Page } from "@/lib/replies/replies";
 
 interface Props {
   noun: string;

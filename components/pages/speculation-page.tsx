@@ -13,10 +13,10 @@ import { Link } from "@/components/ui/link";
 import { useScope } from "@/components/ui/scope";
 import { TablePanel } from "@/components/ui/table-panel";
 import { shareOf, sumOf, tokensWritten } from "@/lib/analysis/speculation";
-import { deserialize, type Serialized } from "@/lib/model/replies";
-import { describeThreshold, type ListedAnswer, type SpeculationReport } from "@/lib/model/speculation";
-import { DEFAULT_PASS_RULE } from "@/lib/model/summary";
 import { countOf, formatCount, formatShare } from "@/lib/model/wording";
+import { deserialize, type Serialized } from "@/lib/replies/replies";
+import { describeThreshold, type ListedAnswer, type SpeculationReport } from "@/lib/replies/speculation";
+import { DEFAULT_PASS_RULE } from "@/lib/replies/summary";
 import { href, type Scope, type SpeculationParams } from "@/lib/url/params";
 import { ListTotal } from "./ranking-controls";
 

@@ -8,7 +8,7 @@ import { ExperienceTable } from "@/components/table/experience-table";
 import { useScope } from "@/components/ui/scope";
 import { useJson } from "@/components/ui/use-json";
 import { useKeys } from "@/components/ui/use-keys";
-import { deserialize, type ExperienceView, type Serialized, type Table } from "@/lib/model/replies";
+import { deserialize, type ExperienceView, type Serialized, type Table } from "@/lib/replies/replies";
 import { href, idParams, type ListParams } from "@/lib/url/params";
 
 export function TablePage({ table: serialized, params }: { table: Serialized<Table>; params: ListParams }) {
@@ -39,7 +39,10 @@ export function TablePage({ table: serialized, params }: { table: Serialized<Tab
       <h1 className="sr-only">Experiences</h1>
       <div className="panel flex-1 overflow-hidden">
         <div className="flex items-center justify-between gap-4 border-b border-line px-3 py-1.5 text-xs text-faint">
-          <p>Click a heading to sort, and a value to filter by it. The arrow keys move the preview.</p>
+          <p>
+            Click a heading to sort, and a value to filter by it.{" "}
+            <span className="max-sm:hidden">The arrow keys move the preview.</span>
+          </p>
           <FieldPicker
             label="Add a column"
             omit={["id", ...table.columns]}

@@ -9,9 +9,9 @@ import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import { useScope } from "@/components/ui/scope";
 import { conditionFor } from "@/lib/filter/narrow";
-import { NODE_ROLES, type SpokenNode, type TreeDetail } from "@/lib/model/pairs";
-import { deserialize, type Serialized } from "@/lib/model/replies";
 import { countOf } from "@/lib/model/wording";
+import { NODE_ROLES, type SpokenNode, type TreeDetail } from "@/lib/replies/pairs";
+import { deserialize, type Serialized } from "@/lib/replies/replies";
 import { narrowed } from "@/lib/url/narrowed";
 import { href, treeParams } from "@/lib/url/params";
 
@@ -47,7 +47,7 @@ export function TreePage({ tree: serialized }: { tree: Serialized<TreeDetail> })
         {roles.length > 0 && (
           <ul
             aria-label="Legend"
-            className="flex flex-wrap gap-x-4 border-b border-line px-4 py-1.5 text-xs text-faint"
+            className="flex flex-wrap gap-x-6 gap-y-1 border-b border-line px-4 py-1.5 text-xs text-faint"
           >
             {roles.map((role) => (
               <li key={role} className="flex items-center gap-1.5">

@@ -7,9 +7,9 @@ import { Link } from "@/components/ui/link";
 import { literalText } from "@/components/ui/literal-text";
 import { useScope } from "@/components/ui/scope";
 import { rangeOf } from "@/lib/model/lists";
-import type { TreeOutline } from "@/lib/model/pairs";
-import { deserialize, type Serialized } from "@/lib/model/replies";
 import { countOf, formatNumber } from "@/lib/model/wording";
+import type { TreeOutline } from "@/lib/replies/pairs";
+import { deserialize, type Serialized } from "@/lib/replies/replies";
 import { href } from "@/lib/url/params";
 
 export function TreesPage({ trees: serialized }: { trees: Serialized<TreeOutline[]> }) {

@@ -3,8 +3,8 @@ import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import { useScope } from "@/components/ui/scope";
 import { TextBlock } from "@/components/ui/text-block";
-import type { ShownPair } from "@/lib/model/pairs";
 import { formatNumber } from "@/lib/model/wording";
+import type { ShownPair } from "@/lib/replies/pairs";
 import { href } from "@/lib/url/params";
 
 const SIDES = [

@@ -4,8 +4,8 @@ import { literalText } from "@/components/ui/literal-text";
 import { useScope } from "@/components/ui/scope";
 import { TablePanel } from "@/components/ui/table-panel";
 import { readPattern } from "@/lib/filter/pattern";
-import type { TrackedPattern } from "@/lib/model/patterns";
 import { formatCount, formatMean } from "@/lib/model/wording";
+import type { TrackedPattern } from "@/lib/replies/patterns";
 import { narrowed } from "@/lib/url/narrowed";
 import { href } from "@/lib/url/params";
 

@@ -4,7 +4,7 @@ import { Notice } from "@/components/ui/notice";
 import { useScope } from "@/components/ui/scope";
 import { otherReadingOnPage } from "@/lib/filter/other-reading";
 import { faultOfPattern } from "@/lib/filter/pattern";
-import { describeCutGroups, type PatternsReport } from "@/lib/model/patterns";
+import { describeCutGroups, type PatternsReport } from "@/lib/replies/patterns";
 import { cutText } from "@/lib/tokens/plain-text";
 import { href } from "@/lib/url/params";
 

@@ -7,8 +7,8 @@ import { literalText } from "@/components/ui/literal-text";
 import { useScope } from "@/components/ui/scope";
 import { TablePanel } from "@/components/ui/table-panel";
 import { readPattern } from "@/lib/filter/pattern";
-import { LEAST_GROUPS, type TrackedPattern, verdictOnGap } from "@/lib/model/patterns";
 import { formatCount, formatMean, formatShare } from "@/lib/model/wording";
+import { LEAST_GROUPS, type TrackedPattern, verdictOnGap } from "@/lib/replies/patterns";
 import { narrowed } from "@/lib/url/narrowed";
 import { href } from "@/lib/url/params";
 

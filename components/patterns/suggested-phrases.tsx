@@ -3,8 +3,8 @@ import { literalText } from "@/components/ui/literal-text";
 import { useScope } from "@/components/ui/scope";
 import { ShareBar } from "@/components/ui/share-bar";
 import { TablePanel } from "@/components/ui/table-panel";
-import { END_CHARACTERS, type PhraseShift, type Suggestions } from "@/lib/model/patterns";
 import { countOf, formatCount } from "@/lib/model/wording";
+import { END_CHARACTERS, type PhraseShift, type Suggestions } from "@/lib/replies/patterns";
 import { href } from "@/lib/url/params";
 
 export function SuggestedPhrases({ suggestions }: { suggestions: Suggestions }) {
@@ -13,13 +13,7 @@ export function SuggestedPhrases({ suggestions }: { suggestions: Suggestions }) 
   const name = ([first, last]: [number, number]) => (first === last ? `Step ${first}` : `Steps ${first} to ${last}`);
   const [early, late] = steps ? [name(steps.early), name(steps.late)] : ["First third", "Last third"];
   const list = (title: string, shifts: PhraseShift[]) => (
-    <TablePanel
-      title={title}
-      note={
-        shifts.length === 0 &&
-        `No phrase did by more than chance would explain${shortened > 0 ? ", at the ends that were read" : ""}.`
-      }
-    >
+    <TablePanel title={title}>
       <thead hidden={shifts.length === 0}>
         <tr>
           <th>Phrase</th>
@@ -28,6 +22,13 @@ export function SuggestedPhrases({ suggestions }: { suggestions: Suggestions }) 
         </tr>
       </thead>
       <tbody className="font-mono">
+        {shifts.length === 0 && (
+          <tr className="border-t-0 hover:bg-transparent">
+            <td className="py-2 font-sans whitespace-normal text-soft">
+              No phrase did by more than chance would explain{shortened > 0 && ", at the ends that were read"}.
+            </td>
+          </tr>
+        )}
         {shifts.map((shift) => (
           <tr key={shift.phrase}>
             <td className="fills" title={shift.phrase}>

@@ -1,8 +1,8 @@
 import { Link } from "@/components/ui/link";
 import { useScope } from "@/components/ui/scope";
 import { conditionFor } from "@/lib/filter/narrow";
-import type { ProblemSummary } from "@/lib/model/analyses";
 import { formatMean, formatShare } from "@/lib/model/wording";
+import type { ProblemSummary } from "@/lib/replies/analyses";
 import { between, narrowed } from "@/lib/url/narrowed";
 import { href } from "@/lib/url/params";
 
@@ -21,7 +21,7 @@ export function heatColumns(steps: number[]): StepRange[] {
 const nameOf = ([first, last]: StepRange) => (first === last ? `Step ${first}` : `Steps ${first} to ${last}`);
 
 export function HeatHeader({ columns }: { columns: StepRange[] }) {
-  const labelEvery = Math.ceil((columns.length * String(columns.at(-1)?.[0]).length) / 32);
+  const labelEvery = Math.ceil((columns.length * String(columns.at(-1)?.[0]).length) / 24);
   return (
     <span className="heat-row font-mono text-[0.625rem] font-normal">
       {columns.map(([first], nth) => (
@@ -64,8 +64,8 @@ export function HeatRow({ problem: { id, trace }, columns }: { problem: ProblemS
 
 export function HeatLegend() {
   return (
-    <p className="flex items-center gap-2 text-xs text-soft">
-      Pass rate 0%
+    <p className="flex flex-wrap items-center gap-x-2 text-xs text-soft">
+      <span className="mr-1 max-sm:w-full">Pass rate at each step</span> 0%
       <span className="heat-row w-24">
         {[0, 0.25, 0.5, 0.75, 1].map((rate) => (
           <span key={rate} className="heat-cell visited" style={{ "--rate": rate }} />

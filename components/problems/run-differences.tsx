@@ -1,9 +1,9 @@
 import { Link } from "@/components/ui/link";
 import { literalText } from "@/components/ui/literal-text";
 import { useScope } from "@/components/ui/scope";
-import type { Comparison, ProblemSummary } from "@/lib/model/analyses";
 import { runLabel } from "@/lib/model/run-labels";
 import { countOf, formatMean } from "@/lib/model/wording";
+import type { Comparison, ProblemSummary } from "@/lib/replies/analyses";
 import { href } from "@/lib/url/params";
 import { TrendBadge } from "./trend-badge";
 

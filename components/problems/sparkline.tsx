@@ -1,4 +1,4 @@
-import type { TracePoint } from "@/lib/model/analyses";
+import type { TracePoint } from "@/lib/replies/analyses";
 
 const [WIDTH, HEIGHT, INSET] = [72, 18, 2];
 

@@ -1,6 +1,6 @@
 import type { ChartSpec } from "@/components/charts/chart-spec";
 import { conditionFor } from "@/lib/filter/narrow";
-import type { ProblemDetail } from "@/lib/model/analyses";
+import type { ProblemDetail } from "@/lib/replies/analyses";
 import { narrowed } from "@/lib/url/narrowed";
 import { href, type Scope } from "@/lib/url/params";
 

@@ -1,7 +1,7 @@
 import { ArrowDown, ArrowUp } from "lucide-react";
 import type { CSSProperties } from "react";
-import type { NodeRole, OutlineNode, TreeOutline } from "@/lib/model/pairs";
 import { formatNumber } from "@/lib/model/wording";
+import type { NodeRole, OutlineNode, TreeOutline } from "@/lib/replies/pairs";
 
 export const ROLES: Record<NodeRole, { label: string; meaning: string }> = {
   chosen: { label: "chosen", meaning: "the best of its siblings" },

@@ -5,7 +5,7 @@ import { hitsIn, markedText } from "@/components/ui/marked-text";
 import { Notice } from "@/components/ui/notice";
 import { useScope } from "@/components/ui/scope";
 import { TextBlock } from "@/components/ui/text-block";
-import type { SpokenNode } from "@/lib/model/pairs";
+import type { SpokenNode } from "@/lib/replies/pairs";
 import { href } from "@/lib/url/params";
 import { RoleMark } from "./node-marks";
 

@@ -4,7 +4,7 @@ import { Reward } from "@/components/experience/reward";
 import { literalText } from "@/components/ui/literal-text";
 import { revealWithin } from "@/components/ui/reveal-within";
 import { frontsOf } from "@/lib/analysis/pairs";
-import type { SpokenNode, TreeDetail } from "@/lib/model/pairs";
+import type { SpokenNode, TreeDetail } from "@/lib/replies/pairs";
 import { oneLine } from "@/lib/transcript/conversation";
 import { RoleMark, rewardStyle } from "./node-marks";
 

@@ -1,5 +1,5 @@
 import { frontsOf } from "@/lib/analysis/pairs";
-import type { OutlineNode, TreeOutline } from "@/lib/model/pairs";
+import type { OutlineNode, TreeOutline } from "@/lib/replies/pairs";
 import { rewardStyle } from "./node-marks";
 
 const [WIDTH, HEIGHT, INSET] = [320, 120, 8];

@@ -29,7 +29,7 @@ export function GoToId({ run }: { run: string | null }) {
     router.push(localLink(id) ?? href.go({ run, id }));
   };
   return (
-    <form action="go" className="relative flex min-w-28 items-center" onSubmit={go}>
+    <form action="go" className="relative flex min-w-28 items-center max-sm:grow" onSubmit={go}>
       {run !== null && <input type="hidden" name="run" value={run} />}
       <input
         ref={input}
@@ -39,10 +39,10 @@ export function GoToId({ run }: { run: string | null }) {
         title="A whole id, a unique part of one, or a link"
         autoComplete="off"
         spellCheck={false}
-        className="field peer w-32 2xl:w-52 not-placeholder-shown:font-mono not-placeholder-shown:text-xs"
+        className="field peer w-32 max-sm:grow 2xl:w-52 not-placeholder-shown:font-mono not-placeholder-shown:text-xs"
         onKeyDown={(event) => event.key === "Escape" && event.currentTarget.blur()}
       />
-      <kbd className="key pointer-events-none absolute right-1.5 peer-not-placeholder-shown:hidden peer-focus:hidden">
+      <kbd className="key key-hint pointer-events-none absolute right-1.5 peer-not-placeholder-shown:hidden peer-focus:hidden">
         g
       </kbd>
     </form>

@@ -44,7 +44,7 @@ export function Pager({ page, pages: count, base, prefetch, anchor }: Props) {
 
 export function PageSize({ size, onChange }: { size: number; onChange: (size: number) => void }) {
   return (
-    <div className="flex items-center gap-2 text-xs text-soft">
+    <div className="flex items-center gap-2 text-xs text-soft max-sm:hidden">
       <NumberEntry key={size} label="Experiences per page" value={size} most={MAX_PAGE_SIZE} onEnter={onChange} />
       per page
     </div>

@@ -1,7 +1,7 @@
 "use client";
 
 import { useScope } from "@/components/ui/scope";
-import { DEFAULT_PASS_RULE } from "@/lib/model/summary";
+import { DEFAULT_PASS_RULE } from "@/lib/replies/summary";
 import { amended } from "@/lib/url/params";
 
 export function PassRule() {

@@ -24,7 +24,7 @@ export function RunSwitcher({ runs, current, tab }: Props) {
     <select
       aria-label="Run"
       title={current?.name}
-      className="field max-w-60 min-w-32 truncate font-mono text-xs 2xl:max-w-96"
+      className="field max-w-60 min-w-32 truncate font-mono text-xs max-sm:max-w-none max-sm:grow max-sm:basis-48 2xl:max-w-96"
       value={current?.name}
       onChange={(event) => open(event.target.value)}
     >

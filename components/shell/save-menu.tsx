@@ -3,8 +3,8 @@
 import { Download } from "lucide-react";
 import { useId } from "react";
 import { useScope } from "@/components/ui/scope";
-import { SAVED_EXPERIENCES } from "@/lib/model/saved-page";
 import { formatCount } from "@/lib/model/wording";
+import { SAVED_EXPERIENCES } from "@/lib/replies/saved-page";
 import { href } from "@/lib/url/params";
 
 interface Props {

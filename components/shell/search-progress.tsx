@@ -1,5 +1,5 @@
-import type { SearchProgress as Progress } from "@/lib/model/replies";
 import { formatCount } from "@/lib/model/wording";
+import type { SearchProgress as Progress } from "@/lib/replies/replies";
 
 interface Props {
   progress: Progress;

@@ -8,11 +8,12 @@ import { ScopeContext, type ScopeTools } from "@/components/ui/scope";
 import { highlightsOf } from "@/lib/filter/highlights";
 import { narrow } from "@/lib/filter/narrow";
 import { parseFilter } from "@/lib/filter/parse";
-import type { SearchProgress as Progress } from "@/lib/model/replies";
 import type { RunStatus, Status } from "@/lib/model/status";
+import type { SearchProgress as Progress } from "@/lib/replies/replies";
 import { amended, href, type Scope } from "@/lib/url/params";
 import { CurrentRun } from "./current-run";
 import { SearchProgress } from "./search-progress";
+import { SkipLink } from "./skip-link";
 import type { Tab } from "./tabs";
 import { TopBar } from "./top-bar";
 import { type Refresh, useLiveStatus } from "./use-live-status";
@@ -24,6 +25,7 @@ interface Props {
   refresh: Refresh;
   /** The page obeys the filter, so it has the bar, with these controls beside it. */
   filtered?: { controls?: ReactNode; search?: Progress; invalid?: boolean };
+  isSearching?: boolean;
   children: ReactNode;
 }
 
@@ -33,6 +35,7 @@ export function Shell({
   tab,
   refresh,
   filtered,
+  isSearching = Boolean(filtered?.search),
   children,
 }: Props) {
   const { push } = useRouter();
@@ -56,6 +59,7 @@ export function Shell({
       scope,
       highlights: highlightsOf(valid ? parseFilter(where) : undefined),
       navigate: push,
+      isSearching,
       addToFilter: (condition) => {
         const narrowed = { ...scope, where: narrow(where, condition) };
         startTransition(() => {
@@ -64,7 +68,7 @@ export function Shell({
         });
       },
     };
-  }, [run?.name, where, pass, valid, hasBar, push, setApplied]);
+  }, [run?.name, where, pass, valid, hasBar, isSearching, push, setApplied]);
 
   const toggleSearch = () => {
     setCancelledFor(cancelled ? undefined : where);
@@ -80,8 +84,9 @@ export function Shell({
   return (
     <CurrentRun value={run}>
       <ScopeContext value={tools}>
+        <SkipLink />
         <TopBar status={live.status} run={run} tab={tab} where={applied} />
-        <main>
+        <main className="outline-none">
           {!live.connected && (
             <Notice tone="error">Rollscope is not answering. Start it again, and this page will carry on.</Notice>
           )}

@@ -20,7 +20,9 @@ export function TokenizerNote({
         className={clsx("quiet-button relative shrink", state !== "matched" && "text-warning")}
       >
         <WholeWord />
-        <span className={clsx("max-w-56 truncate", state === "matched" && isCrowded && "lg:max-2xl:sr-only")}>
+        <span
+          className={clsx("max-w-56 truncate", state === "matched" && isCrowded && "max-sm:sr-only lg:max-2xl:sr-only")}
+        >
           {name ?? "No tokenizer"}
         </span>
       </button>

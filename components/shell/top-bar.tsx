@@ -33,7 +33,7 @@ export function TopBar({ status, run, tab, where }: Props) {
       </Link>
       <RunSwitcher runs={status.runs} current={run} tab={tab} />
       <TabStrip tabs={tabsOf(run)} current={tab} scope={{ ...scope, where }} />
-      <div className="ml-auto flex min-w-0 items-center lg:max-xl:shrink-0 gap-1.5">
+      <div className="ml-auto flex min-w-0 items-center gap-1.5 max-sm:w-full lg:max-xl:shrink-0">
         {run && <IndexingProgress run={run} />}
         {status.synthetic && (
           <span

@@ -2,6 +2,7 @@ import { useRouter } from "next/navigation";
 import { useEffect, useEffectEvent, useRef, useState, useTransition } from "react";
 import type { Status } from "@/lib/model/status";
 import { href } from "@/lib/url/params";
+import { useFreshPrefetches } from "./use-fresh-prefetches";
 
 /**
  * When a change of the index makes a page load again. `when-ready` sits out the first indexing. `on-request` follows
@@ -29,6 +30,7 @@ export function useLiveStatus(drawnWith: Status, run: string | null, refresh: Re
   const isReady = (of: Status) => shown(of).every(({ ready }) => ready);
   const fingerprint = (of: Status) =>
     JSON.stringify(shown(of).map(({ revision, ready, checked, problem }) => [revision, ready, checked, problem]));
+  useFreshPrefetches(fingerprint(status));
   const reload = () => {
     timing.current.startedAt = performance.now();
     startRefresh(router.refresh);

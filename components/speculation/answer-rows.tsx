@@ -5,8 +5,8 @@ import { Link } from "@/components/ui/link";
 import { literalText } from "@/components/ui/literal-text";
 import { useScope } from "@/components/ui/scope";
 import { acceptanceRate } from "@/lib/analysis/speculation";
-import type { ListedAnswer } from "@/lib/model/speculation";
 import { formatShare } from "@/lib/model/wording";
+import type { ListedAnswer } from "@/lib/replies/speculation";
 import { href } from "@/lib/url/params";
 
 interface Props {

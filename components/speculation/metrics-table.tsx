@@ -4,8 +4,8 @@ import { literalText } from "@/components/ui/literal-text";
 import { TablePanel } from "@/components/ui/table-panel";
 import { agrees } from "@/lib/analysis/speculation";
 import { isJsonObject, type Json, type JsonObject } from "@/lib/model/json";
-import type { SpeculationReport } from "@/lib/model/speculation";
 import { countOf, formatNumber } from "@/lib/model/wording";
+import type { SpeculationReport } from "@/lib/replies/speculation";
 
 function spell(value: Json | undefined): string {
   if (Array.isArray(value)) return value.map(spell).join(", ");

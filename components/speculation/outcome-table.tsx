@@ -1,7 +1,7 @@
 import { TablePanel } from "@/components/ui/table-panel";
 import { acceptanceRate, shareOf, sumOf, type Tally, tokensWritten } from "@/lib/analysis/speculation";
-import type { SpeculationReport } from "@/lib/model/speculation";
 import { formatCount, formatShare } from "@/lib/model/wording";
+import type { SpeculationReport } from "@/lib/replies/speculation";
 
 const perAnswer = (count: number, { answers }: Tally) => shareOf(count, answers)?.toFixed(1) ?? "—";
 

@@ -1,15 +1,16 @@
 import { type ChartSeries, type ChartSpec, colourAt } from "@/components/charts/chart-spec";
 import { overlay } from "@/components/charts/overlay";
 import { shareOf } from "@/lib/analysis/speculation";
-import type { ProblemDetail } from "@/lib/model/analyses";
-import { type RunAtThreshold, type SpeculationReport, thresholdLabel } from "@/lib/model/speculation";
 import { countOf, formatShare } from "@/lib/model/wording";
+import type { ProblemDetail } from "@/lib/replies/analyses";
+import { type RunAtThreshold, type SpeculationReport, thresholdLabel } from "@/lib/replies/speculation";
 import { href, type Scope } from "@/lib/url/params";
 
 export const ANSWERS_ANCHOR = "answers";
 
 /** A share of fewer answers than this is mostly 0 or 100%. */
 export const LEAST_ANSWERS = 3;
+const STRIPE_PX = 10;
 
 export function positionChart(report: SpeculationReport, scope: Scope): ChartSpec {
   const common = report.positions.filter(({ correct, wrong }) => correct.steps + wrong.steps >= LEAST_ANSWERS);
@@ -95,11 +96,11 @@ export function scoreTraceChart(answers: ProblemDetail["thresholds"], scope: Sco
   return {
     x,
     xLabel: "Step of the answer",
-    // The lines coincide until the answers part, so each is thinner than the one beneath it.
+    // The lines coincide until the answers part, so each leaves gaps that show those beneath it.
     series: series.map((line, nth) => ({
       ...line,
-      mark: "line",
-      width: 1.25 + Math.min(2, 6 / series.length) * (series.length - 1 - nth),
+      mark: nth === 0 ? "line" : "dashed",
+      dash: [STRIPE_PX * (series.length - nth), STRIPE_PX * nth],
     })),
     nameAt: (at) => `Step ${x[at]}`,
     linkAt: (at, nth) =>

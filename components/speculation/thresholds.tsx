@@ -3,8 +3,8 @@ import { Chart } from "@/components/charts/chart";
 import { Link } from "@/components/ui/link";
 import { useScope } from "@/components/ui/scope";
 import { TablePanel } from "@/components/ui/table-panel";
-import { type RunAtThreshold, thresholdLabel } from "@/lib/model/speculation";
 import { formatCount, formatShare } from "@/lib/model/wording";
+import { type RunAtThreshold, thresholdLabel } from "@/lib/replies/speculation";
 import { href } from "@/lib/url/params";
 import { thresholdChart } from "./speculation-charts";
 
@@ -16,7 +16,18 @@ export function Thresholds({ runs }: { runs: RunAtThreshold[] }) {
   return (
     <div className="grid gap-4 lg:grid-cols-2">
       <Chart title="Accuracy against the target's share of tokens" spec={spec} />
-      <TablePanel title="Open thresholds" note="Open a problem to see its timelines at all of them.">
+      <TablePanel
+        title="Open thresholds"
+        stacks
+        note={
+          <>
+            <Link className="link underline" href={href.problems(scope)}>
+              Open a problem
+            </Link>{" "}
+            to see its timelines at all of them.
+          </>
+        }
+      >
         <thead>
           <tr>
             <th>Run</th>
@@ -30,15 +41,23 @@ export function Thresholds({ runs }: { runs: RunAtThreshold[] }) {
         <tbody>
           {runs.map((run) => (
             <tr key={run.run} aria-current={run.run === scope.run}>
-              <td className="max-w-64 truncate">
+              <td className="truncate max-sm:w-full sm:max-w-64">
                 <Link className="link" title={run.run} href={href.speculation({ ...scope, run: run.run })}>
                   {thresholdLabel(run)}
                 </Link>
               </td>
-              <td className="text-right font-mono">{formatCount(run.answers)}</td>
-              <td className="text-right font-mono">{formatShare(run.accuracy)}</td>
-              <td className="text-right font-mono">{formatShare(run.target_share)}</td>
-              <td className="text-right font-mono">{formatShare(run.acceptance_rate)}</td>
+              <td className="text-right font-mono" data-label="Answers">
+                {formatCount(run.answers)}
+              </td>
+              <td className="text-right font-mono" data-label="Accuracy">
+                {formatShare(run.accuracy)}
+              </td>
+              <td className="text-right font-mono" data-label="Target's share">
+                {formatShare(run.target_share)}
+              </td>
+              <td className="text-right font-mono" data-label="Acceptance">
+                {formatShare(run.acceptance_rate)}
+              </td>
             </tr>
           ))}
         </tbody>

@@ -9,8 +9,8 @@ import { useScope } from "@/components/ui/scope";
 import { parseField } from "@/lib/filter/parse";
 import { valueOfJson } from "@/lib/filter/values";
 import type { Json } from "@/lib/model/json";
-import type { Table } from "@/lib/model/replies";
 import { formatNumber } from "@/lib/model/wording";
+import type { Table } from "@/lib/replies/replies";
 import { href, type ListParams } from "@/lib/url/params";
 import { SortHeader } from "./sort-header";
 

@@ -3,8 +3,8 @@ import { useEffect, useRef } from "react";
 import { revealWithin } from "@/components/ui/reveal-within";
 import type { Segment } from "@/lib/model/experience";
 import { meanOf, rangeOf } from "@/lib/model/lists";
-import type { ThresholdBounds } from "@/lib/model/speculation";
 import { formatNumber } from "@/lib/model/wording";
+import type { ThresholdBounds } from "@/lib/replies/speculation";
 import { AUTHOR_CLASSES, describeStep, formatScore } from "./authors";
 import type { StepFocus } from "./use-step-focus";
 
@@ -144,7 +144,7 @@ function ScoreDot({ depth, label }: { depth: number; label: string | undefined }
     <span className="absolute top-4 left-1/2 h-20">
       <span className="score-dot absolute -translate-1/2" style={{ top: `${depth}%` }} />
       <span
-        className="absolute z-10 -mt-1 -translate-x-1/2 -translate-y-full font-mono text-[0.625rem] leading-3 max-sm:hidden"
+        className="score-label absolute z-10 -mt-1.5 -translate-x-1/2 -translate-y-full font-mono text-[0.625rem] leading-3 max-sm:hidden"
         style={{ top: `${depth}%` }}
       >
         {label}

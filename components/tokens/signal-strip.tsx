@@ -1,4 +1,4 @@
-import { type KeyboardEvent, type PointerEvent, type RefObject, useMemo, useState } from "react";
+import { type KeyboardEvent, type PointerEvent, type RefObject, useDeferredValue, useMemo, useState } from "react";
 import { SEVERITY_CLASSES } from "@/components/findings/finding-badge";
 import { type Bucket, profileSignal } from "@/lib/analysis/signal-profile";
 import { signalAt } from "@/lib/model/experience";
@@ -25,7 +25,9 @@ interface Props {
 }
 
 /** The signal by position, top to bottom. It shows where the reader is, and a click goes to the token. */
-export function SignalStrip({ sequence, signal, range, surface, selected, hits, onSelect }: Props) {
+export function SignalStrip({ sequence, signal: chosen, range, surface, selected, hits, onSelect }: Props) {
+  // A new signal is read from end to end, which the tokens on screen need not wait for.
+  const signal = useDeferredValue(chosen);
   const buckets = useMemo(() => profileSignal(sequence, signal, range, BUCKETS), [sequence, signal, range]);
   const visible = useVisibleTokens(surface);
   const [pointed, setPointed] = useState<Bucket>();
@@ -126,7 +128,9 @@ export function SignalStrip({ sequence, signal, range, surface, selected, hits, 
           </p>
         )}
       </div>
-      <p className="mt-0.5 text-center font-mono text-[0.625rem] max-sm:hidden">{formatCount(range.to - 1)}</p>
+      <p className="mt-0.5 text-center font-mono text-[0.625rem] max-sm:hidden" title="The last token's index">
+        #{formatCount(range.to - 1)}
+      </p>
     </div>
   );
 }

@@ -45,10 +45,11 @@ export function tokenElements(style: TokenStyle, { from, to }: Range, selected: 
     const text = clippedText(style, { from: index, to: index + 1 });
     const strength = heat?.at(index) ?? 0;
     const heated = Math.abs(strength) >= FAINTEST_HEAT;
+    const share = heated ? Math.abs(strength).toFixed(2) : undefined;
     const marks = MARK_CLASSES[sequence.marks[index] ?? 0];
     elements.push(
       <span
-        key={index}
+        key={index - from}
         data-token={index}
         data-mask={sequence.mask[index]}
         data-heat={heated ? (strength > 0 && heat?.kind.scale === "signed" ? "cold" : "hot") : undefined}
@@ -59,24 +60,29 @@ export function tokenElements(style: TokenStyle, { from, to }: Range, selected: 
         aria-current={index === selected ? "true" : undefined}
         tabIndex={-1}
         className={(layout === "flow" && text.startsWith("\n") ? `${marks} newline` : marks) || undefined}
-        style={heated ? { "--heat": Math.abs(strength).toFixed(2) } : undefined}
+        style={share && layout !== "boxes" ? { "--heat": share } : undefined}
       >
-        {layout === "boxes" ? boxContent(sequence, index) : literalText(text)}
+        {layout === "boxes" ? boxContent(sequence, index, share) : literalText(text)}
       </span>,
     );
-    if (layout === "boxes" && text.endsWith("\n") && index < to - 1) elements.push(<br key={`after ${index}`} />);
+    if (layout === "boxes" && text.endsWith("\n") && index < to - 1)
+      elements.push(<br key={`after ${index - from}`} />);
   }
   return elements;
 }
 
-function boxContent(sequence: Sequence, index: number): ReactNode {
+/** The bar of heat is sized where it is drawn. As a variable of the box, it would restyle all that the box holds. */
+function boxContent(sequence: Sequence, index: number, heat: string | undefined): ReactNode {
   const logprob = signalAt(sequence.signals.logprob, index);
   return (
     <>
       <span className="box-text">
         {sequence.vocabulary ? tokenText(textOfToken(sequence, index)) : sequence.ids[index]}
       </span>
-      <span className={logprob === undefined ? "box-number blank" : "box-number"}>
+      <span
+        className={logprob === undefined ? "box-number blank" : "box-number"}
+        style={heat ? { backgroundSize: `${Math.round(Number(heat) * 100)}% 2px` } : undefined}
+      >
         {logprob === undefined ? "—" : formatSignal(logprob)}
       </span>
     </>

@@ -1,8 +1,9 @@
-import { memo, startTransition, useEffect, useMemo, useRef, useState } from "react";
+import { useMemo } from "react";
 import { cutIntoChunks } from "@/lib/tokens/chunks";
 import { isWithin, type Range } from "@/lib/tokens/token-text";
-import { clippedText, type TokenStyle, tokenElements } from "./token-elements";
-import { watchNearness } from "./watch-nearness";
+import { ChunkStretch } from "./chunk-stretch";
+import { Chunk, Colouring } from "./token-chunk";
+import type { TokenStyle } from "./token-elements";
 
 const LAYOUT_CLASSES = {
   boxes: "token-boxes",
@@ -12,9 +13,7 @@ const LAYOUT_CLASSES = {
 
 /** A run this short is drawn whole. Of a longer one, only the chunks near the viewport are. */
 const ALWAYS_DRAWN = 1200;
-
-const ROW_HEIGHT_PX = { boxes: 40, flow: 20, plain: 20 };
-const TOKENS_A_ROW = { boxes: 15, flow: 26, plain: 26 };
+const CHUNKS_A_STRETCH = 16;
 
 interface Props extends TokenStyle, Range {
   selected?: number;
@@ -24,66 +23,47 @@ interface Props extends TokenStyle, Range {
 
 export function TokenRun({ from, to, selected, sequence, layout, heat, hits, clip, deferred }: Props) {
   const chunks = useMemo(() => cutIntoChunks(sequence, { from, to }), [sequence, from, to]);
-  const style = useMemo(() => ({ sequence, layout, heat, hits, clip }), [sequence, layout, heat, hits, clip]);
-  const chosen = chunks.findIndex((chunk) => isWithin(chunk, selected));
+  const style = useMemo(() => ({ sequence, layout, clip }), [sequence, layout, clip]);
+  const colouring = useMemo(() => ({ heat, hits }), [heat, hits]);
+  const stretches = useMemo(() => inStretches(chunks), [chunks]);
+  const elements = useMemo(() => {
+    const chosen = chunks.findIndex((chunk) => isWithin(chunk, selected));
+    // The neighbours of a selected token take their true height first, or it would drift after the jump.
+    const pinned = chosen < 0 ? [] : chunks.slice(Math.max(chosen - 1, 0), chosen + 2);
+    // What begins the run keeps its elements when the run starts at another token.
+    const keyOf = (start = from) => `${style.layout} ${start === from ? "first" : start}`;
+    const draw = (chunk: Range) => (
+      <Chunk
+        key={keyOf(chunk.from)}
+        style={style}
+        {...chunk}
+        selected={isWithin(chunk, selected) ? selected : undefined}
+        pinned={pinned.includes(chunk)}
+        eager={!deferred && (to - from <= ALWAYS_DRAWN || (chunk.from === from && from <= style.sequence.promptLength))}
+      />
+    );
+    // Far chunks of running text hold that text, so no gap can stand for them.
+    if (style.layout !== "boxes") return chunks.map(draw);
+    return stretches.map((stretch, nth) => (
+      <ChunkStretch
+        key={keyOf(stretch[0]?.from)}
+        style={style}
+        chunks={stretch}
+        needed={nth === 0 || stretch.some((chunk) => pinned.includes(chunk))}
+      >
+        {stretch.map(draw)}
+      </ChunkStretch>
+    ));
+  }, [chunks, stretches, style, selected, deferred, from, to]);
   return (
     <div className={LAYOUT_CLASSES[layout]}>
-      {chunks.map((chunk, nth) => (
-        <Chunk
-          key={`${layout} ${chunk.from}`}
-          style={style}
-          from={chunk.from}
-          to={chunk.to}
-          selected={nth === chosen ? selected : undefined}
-          // The neighbours of a selected token take their true height first, or it would drift after the jump.
-          pinned={chosen >= 0 && Math.abs(nth - chosen) <= 1}
-          eager={!deferred && (to - from <= ALWAYS_DRAWN || (nth === 0 && from <= sequence.promptLength))}
-        />
-      ))}
+      <Colouring value={colouring}>{elements}</Colouring>
     </div>
   );
 }
 
-interface ChunkProps extends Range {
-  style: TokenStyle;
-  selected: number | undefined;
-  pinned: boolean;
-  eager: boolean;
-}
-
-const Chunk = memo(function Chunk({ style, from, to, selected, pinned, eager }: ChunkProps) {
-  const element = useRef<HTMLDivElement>(null);
-  const [near, setNear] = useState(false);
-  const [measuredHeight, setMeasuredHeight] = useState<number>();
-  const wasNear = useRef(false);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a chunk that a jump has unpinned is looked at afresh
-  useEffect(() => {
-    if (eager || !element.current) return;
-    return watchNearness(element.current, ({ isIntersecting, boundingClientRect }) => {
-      if (isIntersecting === wasNear.current) return;
-      wasNear.current = isIntersecting;
-      // Drawn in the background, so that scrolling never waits for it. Removing it is cheap, and waits for nothing.
-      if (isIntersecting) return startTransition(() => setNear(true));
-      setMeasuredHeight(boundingClientRect.height);
-      setNear(false);
-    });
-  }, [eager, pinned]);
-
-  const { layout } = style;
-  const drawn = eager || pinned || near;
-  const text = clippedText(style, { from, to });
-  const rows = Math.ceil((to - from) / TOKENS_A_ROW[layout] + (text.match(/\n+/g)?.length ?? 0) / 2);
-  const height = measuredHeight ?? rows * ROW_HEIGHT_PX[layout];
-  return (
-    <div
-      ref={element}
-      className={pinned ? undefined : "token-chunk"}
-      data-from={from}
-      data-to={to}
-      style={{ containIntrinsicHeight: `auto ${height}px`, height: !drawn && layout === "boxes" ? height : undefined }}
-    >
-      {/* Running text stays in the page while it is far away, for the browser's own find and copy. */}
-      {drawn ? tokenElements(style, { from, to }, selected) : layout !== "boxes" && text}
-    </div>
+function inStretches(chunks: Range[]): Range[][] {
+  return Array.from({ length: Math.ceil(chunks.length / CHUNKS_A_STRETCH) }, (_, nth) =>
+    chunks.slice(nth * CHUNKS_A_STRETCH, (nth + 1) * CHUNKS_A_STRETCH),
   );
-});
+}

@@ -1,4 +1,3 @@
-import { autoUpdate, computePosition, flip, hide, offset, shift } from "@floating-ui/dom";
 import { useId, useLayoutEffect, useRef } from "react";
 import { createPortal } from "react-dom";
 import { SeverityIcon } from "@/components/findings/finding-badge";
@@ -14,17 +13,13 @@ export function TokenTooltip({ sequence, token }: { sequence: Sequence; token: H
     const tooltip = ref.current;
     if (!tooltip) return;
     token.setAttribute("aria-describedby", id);
-    const stopFollowing = autoUpdate(token, tooltip, async () => {
-      const { x, y, middlewareData } = await computePosition(token, tooltip, {
-        strategy: "fixed",
-        placement: "bottom-start",
-        middleware: [offset(6), flip({ padding: 8 }), shift({ padding: 8 }), hide()],
-      });
-      tooltip.style.translate = `${Math.round(x)}px ${Math.round(y)}px`;
-      tooltip.style.visibility = middlewareData.hide?.referenceHidden ? "hidden" : "visible";
-    });
+    // Loaded with the first tooltip and not with the page. If the server has gone, the page already says so.
+    const following = import("./follow-token").then(
+      ({ followToken }) => followToken(token, tooltip),
+      () => undefined,
+    );
     return () => {
-      stopFollowing();
+      void following.then((stop) => stop?.());
       token.removeAttribute("aria-describedby");
     };
   }, [token, id]);

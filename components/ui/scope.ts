@@ -10,6 +10,8 @@ export interface ScopeTools {
   navigate: (link: string, options?: { scroll: boolean }) => void;
   /** The address to copy for a link, where it is not simply relative to the page. */
   addressOf?: (link: string) => string;
+  /** The filter's search has not ended. A page that is prefetched would resume it, and lack its later hits. */
+  isSearching?: boolean;
   /** Absent where there is no filter to add to. */
   addToFilter?: (condition: Condition) => void;
 }

@@ -4,6 +4,7 @@ import { cutText } from "@/lib/tokens/plain-text";
 import type { Range } from "@/lib/tokens/token-text";
 import { CopyButton } from "./copy-button";
 import { hitsIn, markedText } from "./marked-text";
+import { useIsWhole } from "./use-is-whole";
 
 const LINE_HEIGHT_REM = 1.25;
 const FOLDED_CHARACTERS = 1600;
@@ -46,6 +47,8 @@ export function TextBlock({
   const forkMarks = forks.filter(({ from, to }, nth) => to > from && from >= (forks[nth - 1]?.to ?? 0));
   const shown = cutText(text?.slice(start) ?? "", parts === 0 ? FOLDED_CHARACTERS : parts * CHARACTERS_A_PART);
   const lines = useMemo(() => Array.from(`${shown}\n`.matchAll(/[^\n]*\n/g)), [shown]);
+  // One line past the fold shows that there is more. The rest are there for the browser's own find.
+  const drawnLines = useIsWhole() || parts > 0 ? lines : lines.slice(0, foldedLines + 1);
   const linesBefore = (text?.slice(0, start).split("\n").length ?? 1) - 1;
   const hidden = (text?.length ?? 0) - shown.length;
   const endsAtFork = forks.some(({ from }) => from === text?.length) && start + shown.length === text?.length;
@@ -87,7 +90,7 @@ export function TextBlock({
       </div>
       {text ? (
         <div ref={body} className="model-text numbered-lines overflow-hidden" style={style}>
-          {lines.map(({ index, 0: line }, nth) => (
+          {drawnLines.map(({ index, 0: line }, nth) => (
             <div key={index}>
               {hits.length > 0
                 ? markedText(line.slice(0, -1), hits, start + index)

@@ -1,5 +1,5 @@
 import { Holds, holdsOf, isIndexed, MAX_ATTRIBUTES } from "@/lib/filter/catalog";
-import { isJsonObject, type Json, type JsonObject } from "@/lib/model/json";
+import { isJsonObject, type Json, type JsonObject, readNumber } from "@/lib/model/json";
 import type { AttributeEntry } from "./schema";
 
 interface Node {
@@ -9,8 +9,7 @@ interface Node {
 
 /** Writes a row's short attributes as one flat JSON object, keyed by their numbers in the catalog. */
 export class AttributePacker {
-  /** Entries that are new, or that have held something new. */
-  readonly changed = new Set<AttributeEntry>();
+  private readonly changed = new Set<AttributeEntry>();
   private readonly root: Node = { children: new Map() };
   private size: number;
 
@@ -20,24 +19,33 @@ export class AttributePacker {
   }
 
   pack(attributes: JsonObject): string {
-    const pairs: string[] = [];
-    this.visit(attributes, this.root, pairs);
-    return `{${pairs.join()}}`;
+    return `{${this.pairsOf(attributes, this.root).slice(1)}}`;
   }
 
-  private visit(object: JsonObject, parent: Node, pairs: string[]): void {
-    for (const [key, value] of Object.entries(object)) {
+  /** The entries that are new, or have held something new, since the last call. */
+  takeChanges(): AttributeEntry[] {
+    const changes = [...this.changed];
+    this.changed.clear();
+    return changes;
+  }
+
+  /** Each with a comma before it. */
+  private pairsOf(object: JsonObject, parent: Node): string {
+    let pairs = "";
+    for (const key in object) {
       if (this.size >= MAX_ATTRIBUTES && !parent.children.has(key)) continue;
       const node = childOf(parent, key);
       node.entry ??= { key: ++this.size, path: [...(parent.entry?.path ?? []), key], holds: 0 };
+      const value = object[key] ?? null;
       const holds = holdsOf(value);
       if (!(node.entry.holds & holds)) {
         node.entry.holds |= holds;
         this.changed.add(node.entry);
       }
-      if (isJsonObject(value)) this.visit(value, node, pairs);
-      else if (holds !== Holds.null && isIndexed(holds)) pairs.push(`"${node.entry.key}":${toSqliteJson(value)}`);
+      if (isJsonObject(value)) pairs += this.pairsOf(value, node);
+      else if (holds !== Holds.null && isIndexed(holds)) pairs += `,"${node.entry.key}":${toSqliteJson(value)}`;
     }
+    return pairs;
   }
 }
 
@@ -51,7 +59,8 @@ function childOf(parent: Node, key: string): Node {
 }
 
 function toSqliteJson(value: Json): string {
-  // SQLite reads these as infinities, and would read long digits as an integer that is not quite the double.
-  if (value === "Infinity" || value === "-Infinity") return value.replace("Infinity", "9e999");
-  return typeof value === "number" && Math.abs(value) >= 2 ** 53 ? value.toExponential() : JSON.stringify(value);
+  const number = typeof value === "boolean" ? undefined : readNumber(value);
+  if (number === undefined || Number.isNaN(number)) return JSON.stringify(value);
+  // SQLite reads 9e999 as infinity, and would read long digits as an integer that is not quite the double.
+  return Math.abs(number) < 2 ** 53 ? String(number) : number.toExponential().replace("Infinity", "9e999");
 }

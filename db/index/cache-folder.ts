@@ -33,7 +33,7 @@ export function prepareCacheFolder(requested: string | undefined, log: (message:
   }
 }
 
-export function pruneCache(folder: string, maxBytes: number): void {
+function pruneCache(folder: string, maxBytes: number): void {
   const newestFirst = readdirSync(folder)
     .filter((name) => OUR_FILE.test(name))
     .flatMap((name) => {
@@ -54,7 +54,12 @@ export function lockFileOf(index: string): string {
   return `${index}-lock`;
 }
 
-/** With the files that SQLite keeps beside an index. */
+/** It exists while an index is thought to be damaged. */
+export function doubtFileOf(index: string): string {
+  return `${index}-doubt`;
+}
+
+/** With the files that are kept beside an index. */
 export function removeCacheFile(path: string): void {
-  for (const suffix of ["", "-wal", "-shm"]) rmSync(path + suffix, { force: true });
+  for (const file of [path, `${path}-wal`, `${path}-shm`, doubtFileOf(path)]) rmSync(file, { force: true });
 }

@@ -1,10 +1,9 @@
-import { is, SQL } from "drizzle-orm";
+import { is, SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { getTableConfig, SQLiteSyncDialect, type SQLiteTable } from "drizzle-orm/sqlite-core";
 
 /** CREATE statements for a Drizzle table. An index is rebuilt and never migrated, so no migration files are needed. */
 export function createStatements(table: SQLiteTable): string[] {
   const { name, columns, indexes } = getTableConfig(table);
-  const render = (expression: SQL) => new SQLiteSyncDialect().sqlToQuery(expression, "indexes").sql;
   const definitions = columns.map((column) => {
     const constraint = column.primary ? " PRIMARY KEY" : column.notNull ? " NOT NULL" : "";
     return `"${column.name}" ${column.getSQLType()}${constraint}`;
@@ -17,4 +16,8 @@ export function createStatements(table: SQLiteTable): string[] {
       return `CREATE ${config.unique ? "UNIQUE " : ""}INDEX IF NOT EXISTS "${config.name}" ON "${name}" (${keys})${where}`;
     }),
   ];
+}
+
+export function render(expression: SQLWrapper): string {
+  return new SQLiteSyncDialect().sqlToQuery(sql`${expression}`.inlineParams(), "indexes").sql;
 }

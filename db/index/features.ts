@@ -1,7 +1,7 @@
 import { FEATURES, type Feature } from "@/lib/model/status";
-import type { Summary } from "./summarise";
+import type { NewRow } from "./schema";
 
-const SIGNS: Record<Feature, (row: Summary["row"]) => unknown> = {
+const SIGNS: Record<Feature, (row: NewRow) => unknown> = {
   tokens: (row) => row.hasTokens,
   groups: (row) => row.group !== null,
   problems: (row) => row.problem !== null && row.reward !== null,
@@ -13,6 +13,6 @@ const SIGNS: Record<Feature, (row: Summary["row"]) => unknown> = {
 };
 
 /** What a run has, once these rows are added to those that had `known`. */
-export function featuresWith(known: Feature[], rows: Summary["row"][]): Feature[] {
+export function featuresWith(known: Feature[], rows: NewRow[]): Feature[] {
   return FEATURES.filter((feature) => known.includes(feature) || rows.some(SIGNS[feature]));
 }

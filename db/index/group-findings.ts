@@ -3,29 +3,25 @@ import { GROUP_LACKS, lackBits, NOT_A_ROLLOUT } from "@/lib/checks/lacks";
 import { GROUP_RULES, ruleBits } from "@/lib/checks/registry";
 import { prefixBreak } from "@/lib/checks/rules/prefix-break";
 import type { Thresholds } from "@/lib/checks/thresholds";
-import type { SummaryRow } from "./schema";
-
-type Row = Omit<SummaryRow, "position">;
+import type { NewRow } from "./schema";
 
 const PREFIX_BREAK = ruleBits([prefixBreak]);
 const OF_GROUP = ruleBits(GROUP_RULES) | PREFIX_BREAK;
 const [RESTART, NO_PREVIOUS_TURN, NO_GROUP] = [lackBits(["restart"]), lackBits(["previousTurn"]), lackBits(["group"])];
 
-const isRollout = ({ lacks }: Row) => !(lacks & NOT_A_ROLLOUT);
+const isRollout = ({ lacks }: NewRow) => !(lacks & NOT_A_ROLLOUT);
 
-export function checkGroupRows(rows: Row[], thresholds: Thresholds) {
+export function checkGroupRows(rows: NewRow[], thresholds: Thresholds) {
   const members = rows.filter(isRollout).map((row) => {
-    const { id, episode, turn, reward, constantAdvantage, contentHash } = row;
-    return {
-      ...{ row, id, episode, turn, advantage: constantAdvantage, content: contentHash },
-      reward: typeof reward === "number" && Number.isFinite(reward) ? reward : null,
-    };
+    const { id, episode, turn, constantAdvantage: advantage, contentHash: content } = row;
+    const reward = typeof row.reward === "number" && Number.isFinite(row.reward) ? row.reward : null;
+    return { row, id, episode, turn, advantage, content, reward };
   });
   return checkGroup(members, thresholds);
 }
 
 /** Each row's findings and lacks, with those that depend on its group, or on its episode if it has none, up to date. */
-export function groupFindings(rows: Row[], thresholds: Thresholds): Pick<Row, "found" | "lacks">[] {
+export function groupFindings(rows: NewRow[], thresholds: Thresholds): Pick<NewRow, "found" | "lacks">[] {
   const { hits, lacks: shared, repeats } = checkGroupRows(rows, thresholds);
   const isGroup = rows[0]?.group !== null;
   const found = isGroup ? ruleBits([...hits.keys()]) : 0;

@@ -1,12 +1,47 @@
 import { and, asc, between, count, desc, eq, gt, inArray, isNotNull, isNull, max, type SQL, sql } from "drizzle-orm";
 import type { Feature } from "@/lib/model/status";
 import type { IndexDatabase } from "./open-index";
-import { type AttributeEntry, attributeCatalog, experiences, provenance, type SummaryRow } from "./schema";
+import {
+  type AttributeEntry,
+  attributeCatalog,
+  experiences,
+  type Provenance,
+  provenance,
+  type SummaryRow,
+} from "./schema";
 
 export type RowVersion = Pick<SummaryRow, "position" | "id" | "locator" | "part" | "revision" | "group">;
 
+function prepareOn(database: IndexDatabase) {
+  const { position, id, step, split, version, unreadable } = experiences;
+  const inBatch = and(eq(step, sql.placeholder("step")), eq(split, sql.placeholder("split")));
+  const highest = (column: typeof position | typeof version) =>
+    database.select({ value: max(column) }).from(experiences);
+  return {
+    provenance: database.select().from(provenance).prepare(),
+    catalog: database.select().from(attributeCatalog).prepare(),
+    total: highest(position).prepare(),
+    newestVersion: highest(version).where(inBatch).prepare(),
+    unreadable: database.select({ value: count() }).from(experiences).where(sql`${unreadable} = 1`).prepare(),
+    withId: database
+      .select()
+      .from(experiences)
+      .where(eq(id, sql.placeholder("id")))
+      .prepare(),
+  };
+}
+
 export class IndexReader {
-  constructor(readonly database: IndexDatabase) {}
+  /** Building a statement costs more than running these does, and they run for every batch and request. */
+  private readonly prepared: ReturnType<typeof prepareOn>;
+
+  constructor(readonly database: IndexDatabase) {
+    this.prepared = prepareOn(database);
+  }
+
+  provenance(): Provenance | undefined {
+    return this.prepared.provenance.get();
+  }
 
   last(): SummaryRow | undefined {
     return this.database.select().from(experiences).orderBy(desc(experiences.position)).limit(1).get();
@@ -19,26 +54,23 @@ export class IndexReader {
   }
 
   total(): number {
-    return this.last()?.position ?? 0;
+    return this.prepared.total.get()?.value ?? 0;
   }
 
   generation(): string | null {
-    return this.database.select({ generation: provenance.generation }).from(provenance).get()?.generation ?? null;
+    return this.provenance()?.generation ?? null;
   }
 
   features(): Feature[] {
-    return this.database.select({ features: provenance.features }).from(provenance).get()?.features ?? [];
+    return this.provenance()?.features ?? [];
   }
 
   catalog(): AttributeEntry[] {
-    return this.database.select().from(attributeCatalog).all();
+    return this.prepared.catalog.all();
   }
 
   unreadable(): number {
-    return (
-      this.database.select({ rows: count() }).from(experiences).where(sql`${experiences.unreadable} = 1`).get()?.rows ??
-      0
-    );
+    return this.prepared.unreadable.get()?.value ?? 0;
   }
 
   /** Up to `limit` rows in source order, after the first `skipped`. */
@@ -74,8 +106,7 @@ export class IndexReader {
 
   /** The highest model version in a batch. */
   newestVersion(step: number, split: string): number | undefined {
-    const newest = this.database.select({ version: max(experiences.version) }).from(experiences);
-    return newest.where(and(eq(experiences.step, step), eq(experiences.split, split))).get()?.version ?? undefined;
+    return this.prepared.newestVersion.get({ step, split })?.value ?? undefined;
   }
 
   /** The rows of those episodes that are in no group. */
@@ -94,7 +125,7 @@ export class IndexReader {
   }
 
   withId(id: string): SummaryRow | undefined {
-    return this.matching(eq(experiences.id, id), 1)[0];
+    return this.prepared.withId.get({ id });
   }
 
   withIdContaining(part: string, limit: number): SummaryRow[] {

@@ -1,23 +1,36 @@
 import { randomUUID } from "node:crypto";
-import { and, asc, eq, getTableColumns, gte, inArray, isNull, lt, or, sql } from "drizzle-orm";
+import { and, eq, gte, inArray, isNull, lt, or, sql } from "drizzle-orm";
+import { keepingBlocks, sealBlocks } from "@/db/columns/seal-blocks";
 import { lackBits } from "@/lib/checks/lacks";
 import { ruleBits } from "@/lib/checks/registry";
 import { stale } from "@/lib/checks/rules/stale";
 import type { Thresholds } from "@/lib/checks/thresholds";
 import { groupBy } from "@/lib/model/lists";
-import { AttributePacker } from "./attribute-packer";
 import { featuresWith } from "./features";
 import { groupColumns } from "./group-columns";
 import { groupFindings } from "./group-findings";
 import { IndexReader, type RowVersion } from "./index-reader";
+import { prepareInsert } from "./insert-rows";
+import type { Follower } from "./link-turns";
 import type { IndexDatabase } from "./open-index";
-import { attributeCatalog, experiences, type Provenance, provenance, type SummaryRow } from "./schema";
+import {
+  type AttributeEntry,
+  attributeCatalog,
+  experiences,
+  type NewRow,
+  type Provenance,
+  provenance,
+  type SummaryRow,
+} from "./schema";
 import { Superseded } from "./sharing";
-import type { Summary } from "./summarise";
+import type { Summaries } from "./summariser";
 
-type NewRow = Summary["row"];
+export interface Batch extends Summaries {
+  followers: Follower[];
+}
 
-const { position: _, ...INSERTED } = getTableColumns(experiences);
+/** The columns that depend on a row's siblings. */
+const OF_GROUP = ["problem", "counts", "advantage", "zeroVariance", "found", "lacks"] as const;
 
 export class IndexWriter extends IndexReader {
   /** The last `~n` given to each repeated id. */
@@ -25,21 +38,23 @@ export class IndexWriter extends IndexReader {
   /** The generation that writes are meant for. */
   private joined = this.generation();
 
-  // Through Drizzle, filling in the parameters costs more than the insert.
-  private readonly insert = this.database.$client.prepare<NewRow>(
-    `INSERT INTO experiences (${Object.values(INSERTED).map(({ name }) => `"${name}"`)})
-     VALUES (${Object.keys(INSERTED).map((key) => `@${key}`)}) ON CONFLICT (id) DO NOTHING`,
-  );
+  private readonly ofGroup = this.database
+    .select()
+    .from(experiences)
+    .where(eq(experiences.group, sql.placeholder("name")))
+    .orderBy(experiences.position)
+    .prepare();
+  private readonly setGroupColumns = this.database
+    .update(experiences)
+    .set(Object.fromEntries(OF_GROUP.map((key) => [key, sql.placeholder(key)])))
+    .where(eq(experiences.position, sql.placeholder("position")))
+    .prepare();
 
   constructor(
     database: IndexDatabase,
     private readonly thresholds: Thresholds,
   ) {
     super(database);
-  }
-
-  provenance(): Provenance | undefined {
-    return this.database.select().from(provenance).get();
   }
 
   /** Takes up the index as it stands. True if another instance has started it afresh since. */
@@ -52,7 +67,10 @@ export class IndexWriter extends IndexReader {
   }
 
   note(change: Partial<Provenance>): void {
-    this.write(() => this.setProvenance(change));
+    this.write(() => {
+      this.setProvenance(change);
+      sealBlocks(this.database);
+    });
   }
 
   private setProvenance(change: Partial<Provenance>): void {
@@ -75,22 +93,22 @@ export class IndexWriter extends IndexReader {
     this.joined = generation;
   }
 
-  /** Adds the rows that follow `after`, unless another instance that shares this index got there first. */
-  append(after: string | null, summaries: Summary[], change: Partial<Provenance>): void {
-    this.write(() => {
-      if ((this.provenance()?.lastLocator ?? null) !== after) return;
-      this.packAttributes(summaries);
-      this.updateFollowers(summaries);
-      const rows = summaries.map(({ row }) => row);
+  /** Adds the rows that follow `after`. False if another instance that shares this index got there first. */
+  append(after: string | null, { rows, attributes, followers }: Batch, change: Partial<Provenance>): boolean {
+    return this.write(() => {
+      if ((this.provenance()?.lastLocator ?? null) !== after) return false;
+      this.extendCatalog(attributes);
+      this.updateFollowers(followers);
       this.settleGroups(
         rows.map(({ group }) => group),
         rows,
       );
       this.settleLoneEpisodes(rows, rows);
-      for (const row of rows) this.insertUnderFreeId(row);
+      this.insertUnderFreeIds(rows);
       this.markStale(rows);
       for (const row of rows) if (row.parent !== null && row.tree === null) this.joinTree(row.id, row.parent);
       this.setProvenance({ ...change, features: featuresWith(this.features(), rows) });
+      return true;
     });
   }
 
@@ -102,76 +120,60 @@ export class IndexWriter extends IndexReader {
       const isDropped = gte(experiences.position, position);
       const groups = this.database.selectDistinct({ name: experiences.group }).from(experiences).where(isDropped).all();
       this.database.delete(experiences).where(isDropped).run();
-      // One at a time, as there may be more of them than a statement has parameters.
-      for (const { name } of groups) this.settleGroups([name], []);
+      this.settleGroups(
+        groups.map(({ name }) => name),
+        [],
+      );
       this.setProvenance(change);
     });
   }
 
   /** Returns false, changing nothing, if a new id would renumber repeats. Only a rebuild gets those right. */
-  rewrite(changes: { row: RowVersion; summary: Summary }[]): boolean {
-    const keepsId = (row: RowVersion, { row: { id } }: Summary) => row.id === id || row.id.replace(/~\d+$/, "") === id;
-    const renamed = changes.filter(({ row, summary }) => !keepsId(row, summary));
-    const touchesRepeats = ({ row, summary }: (typeof changes)[number]) =>
-      /~\d+$/.test(row.id) || this.withId(`${row.id}~2`) || this.withId(summary.row.id);
-    if (renamed.some(touchesRepeats) || new Set(renamed.map(({ summary }) => summary.row.id)).size < renamed.length) {
-      return false;
-    }
+  rewrite(before: RowVersion[], { rows, attributes, followers }: Batch): boolean {
+    const changes = rows.flatMap((row, nth) => (before[nth] ? { old: before[nth], row } : []));
+    const keepsId = (old: RowVersion, { id }: NewRow) => old.id === id || old.id.replace(/~\d+$/, "") === id;
+    const renamed = changes.filter(({ old, row }) => !keepsId(old, row));
+    const touchesRepeats = ({ old, row }: (typeof changes)[number]) =>
+      /~\d+$/.test(old.id) || this.withId(`${old.id}~2`) || this.withId(row.id);
+    if (renamed.some(touchesRepeats) || new Set(renamed.map(({ row }) => row.id)).size < renamed.length) return false;
     this.write(() => {
-      this.packAttributes(changes.map(({ summary }) => summary));
-      for (const { row, summary } of changes) {
-        this.update(row, { ...summary.row, id: keepsId(row, summary) ? row.id : summary.row.id });
-      }
-      this.updateFollowers(changes.map(({ summary }) => summary));
-      this.markStale(changes.map(({ summary }) => summary.row));
+      this.extendCatalog(attributes);
+      for (const { old, row } of changes) this.update(old, { ...row, id: keepsId(old, row) ? old.id : row.id });
+      this.updateFollowers(followers);
+      this.markStale(rows);
       this.settleGroups(
-        changes.flatMap(({ row, summary }) => [row.group, summary.row.group]),
+        changes.flatMap(({ old, row }) => [old.group, row.group]),
         [],
       );
-      this.settleLoneEpisodes(
-        changes.map(({ summary }) => summary.row),
-        [],
-      );
-      this.setProvenance({
-        features: featuresWith(
-          this.features(),
-          changes.map(({ summary }) => summary.row),
-        ),
-      });
+      this.settleLoneEpisodes(rows, []);
+      this.setProvenance({ features: featuresWith(this.features(), rows) });
     });
     return true;
   }
 
-  private packAttributes(summaries: Summary[]): void {
-    const packer = new AttributePacker(this.catalog());
-    for (const { row, experience } of summaries) row.attributes = packer.pack(experience.attributes);
-    for (const entry of packer.changed) {
-      const set = { holds: entry.holds };
-      this.database
+  private extendCatalog(entries: AttributeEntry[]): void {
+    for (const entry of entries) {
+      const set = { holds: sql`${attributeCatalog.holds} | ${entry.holds}` };
+      const { changes } = this.database
         .insert(attributeCatalog)
         .values(entry)
-        .onConflictDoUpdate({ target: attributeCatalog.key, set })
+        .onConflictDoUpdate({ target: attributeCatalog.key, set, setWhere: eq(attributeCatalog.path, entry.path) })
         .run();
+      // Another instance has given this key to another attribute since the rows were packed.
+      if (changes === 0) throw new Superseded();
     }
   }
 
   /** Works out what depends on a whole group. Rows that are yet to be inserted get it in place. */
   private settleGroups(names: (string | null)[], newRows: NewRow[]): void {
-    const groups = new Map(names.flatMap((name) => (name === null ? [] : [[name, [] as (NewRow | SummaryRow)[]]])));
-    const stored = this.database
-      .select()
-      .from(experiences)
-      .where(inArray(experiences.group, [...groups.keys()]))
-      .orderBy(asc(experiences.position))
-      .all();
-    for (const row of [...stored, ...newRows]) if (row.group !== null) groups.get(row.group)?.push(row);
-    for (const rows of groups.values()) {
+    const newcomers = groupBy(newRows, ({ group }) => group);
+    for (const name of new Set(names)) {
+      if (name === null) continue;
+      const rows = [...this.ofGroup.all({ name }), ...(newcomers.get(name) ?? [])];
       const findings = groupFindings(rows, this.thresholds);
       groupColumns(rows).forEach((standing, nth) => {
         const row = rows[nth];
-        const columns = { ...standing, ...findings[nth] };
-        if (row && "position" in row) this.update(row, columns);
-        else if (row) Object.assign(row, columns);
+        if (row) this.settle(row, Object.assign(standing, findings[nth]));
       });
     }
   }
@@ -183,14 +185,19 @@ export class IndexWriter extends IndexReader {
     for (const rows of groupBy(all, ({ episode }) => episode).values()) {
       groupFindings(rows, this.thresholds).forEach((findings, nth) => {
         const row = rows[nth];
-        if (row && "position" in row) this.update(row, findings);
-        else if (row) Object.assign(row, findings);
+        if (row) this.settle(row, findings);
       });
     }
   }
 
-  private updateFollowers(summaries: Summary[]): void {
-    for (const { follower } of summaries) if (follower) this.update(follower, { breaksPrefix: follower.breaksPrefix });
+  private settle(row: NewRow | SummaryRow, columns: Partial<Pick<NewRow, (typeof OF_GROUP)[number]>>): void {
+    const isChanged = "position" in row && OF_GROUP.some((key) => key in columns && columns[key] !== row[key]);
+    Object.assign(row, columns);
+    if (isChanged) this.setGroupColumns.run(row);
+  }
+
+  private updateFollowers(followers: Follower[]): void {
+    for (const follower of followers) this.update(follower, { breaksPrefix: follower.breaksPrefix });
   }
 
   /** A row can turn stale after it was indexed, when a newer one joins its batch. */
@@ -226,22 +233,25 @@ export class IndexWriter extends IndexReader {
     this.database.update(experiences).set(change).where(eq(experiences.position, position)).run();
   }
 
-  private insertUnderFreeId(row: NewRow): void {
-    const { id } = row;
-    while (this.insert.run(row).changes === 0) {
-      const occurrence = (this.repeats.get(id) ?? 1) + 1;
-      this.repeats.set(id, occurrence);
-      row.id = `${id}~${occurrence}`;
+  private insertUnderFreeIds(rows: NewRow[]): void {
+    const insert = prepareInsert(this.database, rows);
+    for (const row of rows) {
+      const { id } = row;
+      while (!insert(row)) {
+        const occurrence = (this.repeats.get(id) ?? 1) + 1;
+        this.repeats.set(id, occurrence);
+        row.id = `${id}~${occurrence}`;
+      }
     }
   }
 
-  private write(statements: () => void): void {
+  private write<T>(statements: () => T): T {
     const guarded = () => {
       if (this.generation() !== this.joined) throw new Superseded();
-      statements();
+      return keepingBlocks(this.database, statements);
     };
     try {
-      this.database.transaction(guarded, { behavior: "immediate" });
+      return this.database.transaction(guarded, { behavior: "immediate" });
     } catch (error) {
       // The numbers handed out were rolled back with the rows.
       this.repeats.clear();

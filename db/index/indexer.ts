@@ -1,23 +1,12 @@
-import { createHash } from "node:crypto";
 import { setImmediate as letRequestsIn } from "node:timers/promises";
-import type { Experience } from "@/lib/model/experience";
-import type { Source, SourceRecord } from "@/lib/sources/source";
+import type { RunStatus } from "@/lib/model/status";
+import type { Source } from "@/lib/sources/source";
+import { Appender, digestOf } from "./appender";
 import type { RowVersion } from "./index-reader";
 import type { IndexWriter } from "./index-writer";
-import { linkTurns } from "./link-turns";
 import type { RunChecks } from "./run-checks";
 import type { Provenance } from "./schema";
-import { type Summary, summarise } from "./summarise";
-
-export interface IndexProgress {
-  indexed: number;
-  expected: number;
-  unreadable: number;
-  ready: boolean;
-  checked: boolean;
-  revision: number;
-  remark: string | null;
-}
+import type { SecondCore } from "./second-core";
 
 /** Looking for rewritten rows visits every row. Under a trainer that never pauses, it takes a quarter of the time. */
 const REST_PER_REFRESH = 3;
@@ -30,22 +19,29 @@ export class Indexer {
   private checked = false;
   private revision = 0;
   private nextRefreshAt = 0;
+  private readonly appender: Appender;
 
   constructor(
     private readonly source: Source,
-    private readonly decode: (record: SourceRecord) => Experience[],
     private readonly index: IndexWriter,
     private readonly checks: RunChecks,
-    private readonly onProgress: (progress: IndexProgress) => void,
-  ) {}
+    secondCore: SecondCore | undefined,
+    private readonly onProgress: (progress: Partial<RunStatus>) => void,
+  ) {
+    this.appender = new Appender(source, index, checks, secondCore);
+  }
 
   /** Brings the index up to date. A source that has not changed since it was indexed is not read at all. */
-  async catchUp(): Promise<void> {
+  async catchUp({ isRetry = false } = {}): Promise<void> {
     const { identity, version } = await this.source.stamp();
     if (this.index.rejoin()) this.announceRestart();
     const known = this.index.provenance();
     if (known?.identity !== identity || known.version !== version) {
       if (!(await this.readChanges(identity, version, known))) return;
+      // A file that was replaced meanwhile has left rows of both. Only once, or one that always is would never be ready.
+      if (!this.ready && !isRetry && !(await this.stillHolds(this.index.generation()))) {
+        return this.catchUp({ isRetry: true });
+      }
     } else if (this.checked && this.index.total() === this.expected) {
       return;
     } else if (this.ready) {
@@ -113,21 +109,6 @@ export class Indexer {
     return used === this.checks.tokenizerStamp;
   }
 
-  /** The first rows with tokens wait for the tokenizer, so that the source is read only once. */
-  private async summarise(rows: { record: SourceRecord; experience: Experience; part: number }[]): Promise<Summary[]> {
-    if (!this.index.provenance()?.checkedWith && rows.some(({ experience }) => experience.tokens)) {
-      await this.checks.refresh();
-      this.index.note({ checkedWith: this.checks.tokenizerStamp });
-    }
-    const { checker } = this.checks;
-    const summaries = rows.map(({ experience, record, part }) => summarise(experience, record, part, checker));
-    await linkTurns(summaries, this.index, checker, async (turns) => {
-      const records = turns.length > 0 ? await this.source.read(turns.map(({ locator }) => locator)) : [];
-      return turns.map(({ part }, nth) => records[nth] && this.decode(records[nth])[part]);
-    });
-    return summaries;
-  }
-
   private async continuesFrom(known: Provenance): Promise<boolean> {
     const { firstLocator, lastLocator, lastReadVersion } = known;
     if (firstLocator === null || lastLocator === null) return true;
@@ -161,16 +142,8 @@ export class Indexer {
 
       const stale = rows.filter((row) => row.revision !== revisions.get(row.locator));
       if (stale.length > 0) {
-        const records = await this.source.read(stale.map((row) => row.locator));
-        const summaries = await this.summarise(
-          stale.flatMap(({ part }, nth) => {
-            const record = records[nth];
-            const experience = record && this.decode(record)[part];
-            return record && experience ? { record, experience, part } : [];
-          }),
-        );
-        const changes = stale.flatMap((row, nth) => (summaries[nth] ? { row, summary: summaries[nth] } : []));
-        if (changes.length < stale.length || !this.index.rewrite(changes)) return false;
+        const batch = await this.appender.summariseAgain(stale);
+        if (!batch || !this.index.rewrite(stale, batch)) return false;
         this.changed();
       }
       if (displaced) {
@@ -200,21 +173,13 @@ export class Indexer {
     return true;
   }
 
-  private async appendNewRows(): Promise<void> {
-    for (; ; await letRequestsIn()) {
-      const after = this.index.provenance()?.lastLocator ?? null;
-      const records = await this.source.scan(after);
-      if (records.length === 0) return;
-      const summaries = await this.summarise(
-        records.flatMap((record) => this.decode(record).map((experience, part) => ({ record, experience, part }))),
-      );
-      const first = after === null ? { firstLocator: records[0]?.locator, firstDigest: digestOf(records[0]) } : {};
-      const last = records.at(-1);
-      this.index.append(after, summaries, { ...first, lastLocator: last?.locator, lastDigest: digestOf(last) });
+  private appendNewRows(): Promise<void> {
+    return this.appender.appendAll(async () => {
       // A file's records can be counted only by how much of it they have taken so far.
       if (!this.source.versions) await this.estimate(true);
       this.changed();
-    }
+      return this.expected - this.index.total();
+    });
   }
 
   private changed(): void {
@@ -228,13 +193,4 @@ export class Indexer {
     const remark = this.index.provenance()?.remark ?? null;
     this.onProgress({ indexed, expected, unreadable: this.index.unreadable(), ready, checked, revision, remark });
   }
-}
-
-/** Covers the bytes of a record, which a producer never rewrites, and not the columns that it may. */
-function digestOf(record: SourceRecord | undefined): string | null {
-  if (!record) return null;
-  const digest = createHash("sha1");
-  const blobs = Object.values(record.fields).filter((value) => value instanceof Uint8Array);
-  for (const value of blobs.length > 0 ? blobs : Object.values(record.fields).map(String)) digest.update(value);
-  return digest.digest("hex");
 }

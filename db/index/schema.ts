@@ -51,11 +51,7 @@ export const experiences = sqliteTable(
     segments: text("segments"),
     /** The grader found no prediction in it. */
     unanswered: integer("unanswered"),
-    /** Whether the producer says that it cut the row. Else the ids at its end tell, to whichever tokenizer is in use. */
-    markedCut: integer("marked_cut"),
-    idBeforeLast: integer("id_before_last"),
-    lastId: integer("last_id"),
-    idAfterLast: integer("id_after_last"),
+    truncated: integer("truncated"),
     /** The rules that fired, and what it lacks for others to be checked, as bits. */
     found: integer("found").notNull(),
     lacks: integer("lacks").notNull(),
@@ -114,6 +110,8 @@ export const provenance = sqliteTable("provenance", {
 });
 
 export type SummaryRow = typeof experiences.$inferSelect;
+/** A row before it has a position. */
+export type NewRow = Omit<SummaryRow, "position">;
 /** Enough to load an experience. */
 export type RowAddress = Pick<SummaryRow, "position" | "id" | "locator" | "part" | "problem" | "tree">;
 export type AttributeEntry = typeof attributeCatalog.$inferSelect;

@@ -1,19 +1,30 @@
+import { reportDamage } from "@/db/index/damage";
 import { Query, QueryError } from "@/db/queries/query";
 import { Selection, type SelectionText } from "@/db/queries/selection";
 import { nextStatus, type Run } from "@/db/runs/run";
-import type { Answer, Outcome } from "@/lib/model/replies";
 import { isUserError } from "@/lib/model/user-error";
+import type { Answer, Outcome } from "@/lib/replies/replies";
 import { findRun } from "./find-run";
 
-/** Short, so that a large run's first hits show soon. */
 export const SEARCH_PATIENCE_MS = 600;
 /** A search of so few rows is about to end, and is not worth a progress bar. */
 const FEW_ROWS = 1000;
 const FEW_ROWS_PATIENCE_MS = 3000;
+/** A search of this many will not end within the patience, so its first hits are shown as soon as there are any. */
+const MANY_ROWS = 10_000;
+const GLANCE_MS = 20;
 const CONFIRMING_PATIENCE_MS = 3000;
 
 export function patienceFor(run: Run): number {
   return run.status.indexed <= FEW_ROWS ? FEW_ROWS_PATIENCE_MS : SEARCH_PATIENCE_MS;
+}
+
+async function searchForFirstHits(query: Query): Promise<void> {
+  const { run } = query;
+  if (run.status.indexed < MANY_ROWS) return query.advance(patienceFor(run));
+  const deadline = performance.now() + SEARCH_PATIENCE_MS;
+  do await query.advance(GLANCE_MS);
+  while (query.progress && !query.hasHits && performance.now() < deadline);
 }
 
 /** A reopened index is ready a moment before it is known that its findings are those of the tokenizer in use. */
@@ -24,10 +35,16 @@ async function confirmFindings(run: Run): Promise<void> {
   }
 }
 
+/** Take it before an answer is built, which can then only be newer than it claims. */
+export function completenessOf({ run, progress }: Query): Omit<Answer, "run"> {
+  return { complete: run.status.checked && !progress, search: progress };
+}
+
 export async function orFailure<T>(load: () => Promise<Outcome<T>>): Promise<Outcome<T>> {
   try {
     return await load();
-  } catch (error) {
+  } catch (thrown) {
+    const error = reportDamage(thrown) ?? thrown;
     if (error instanceof QueryError) return { failure: error.failure };
     if (isUserError(error)) return { failure: { code: "source-unreadable", message: error.message } };
     throw error;
@@ -46,10 +63,7 @@ export function answer<T>(
     const query = await Query.on(run);
     await confirmFindings(run);
     const selection = new Selection(query, params);
-    await query.advance(patienceFor(run));
-    // Taken before the answer is built, which can then only be newer than it claims.
-    const { progress } = query;
-    const complete = run.status.checked && !progress;
-    return { value: { run: run.name, complete, search: progress, ...(await build(selection)) } };
+    await searchForFirstHits(query);
+    return { value: { run: run.name, ...completenessOf(query), ...(await build(selection)) } };
   });
 }

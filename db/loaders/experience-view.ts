@@ -3,7 +3,7 @@ import { logprobGap } from "@/lib/analysis/signal-summaries";
 import { tokenStatistics } from "@/lib/analysis/token-statistics";
 import type { Experience } from "@/lib/model/experience";
 import { toShownHead } from "@/lib/model/record";
-import { type ExperienceView, type Serialized, serialize } from "@/lib/model/replies";
+import { type ExperienceView, type Serialized, serialize } from "@/lib/replies/replies";
 import type { Tokenizer } from "@/lib/tokens/decode";
 import { decoderOf } from "@/lib/tokens/own-pieces";
 import { packTokens } from "@/lib/tokens/packed-tokens";

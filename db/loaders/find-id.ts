@@ -1,6 +1,6 @@
 import type { RowAddress } from "@/db/index/schema";
 import { nextStatus, type Run } from "@/db/runs/run";
-import type { Failure, Outcome } from "@/lib/model/replies";
+import type { Failure, Outcome } from "@/lib/replies/replies";
 import type { IdParams } from "@/lib/url/params";
 
 const MAX_SUGGESTIONS = 20;

@@ -1,5 +1,5 @@
 import type { Run } from "@/db/runs/run";
-import type { Outcome } from "@/lib/model/replies";
+import type { Outcome } from "@/lib/replies/replies";
 
 export function findRun(runs: Run[], name: string | null): Outcome<Run> {
   const run = name === null ? runs[0] : runs.find((candidate) => candidate.name === name);

@@ -1,6 +1,6 @@
 import { forksOf } from "@/lib/analysis/forks";
-import type { Fork } from "@/lib/model/analyses";
 import type { Experience } from "@/lib/model/experience";
+import type { Fork } from "@/lib/replies/analyses";
 import type { Tokenizer } from "@/lib/tokens/decode";
 import { decoderOf } from "@/lib/tokens/own-pieces";
 import { wordsOf } from "@/lib/tokens/plain-text";

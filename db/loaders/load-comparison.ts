@@ -1,11 +1,9 @@
-import { and, between, isNotNull, sql } from "drizzle-orm";
-import { experiences } from "@/db/index/schema";
-import { IS_REWARDED } from "@/db/queries/outcome-sql";
-import { firstRows, tracesOf } from "@/db/queries/problems";
+import { promptHashes, tracesOf } from "@/db/queries/problems";
 import { Selection, type SelectionText } from "@/db/queries/selection";
+import { rewardCurve } from "@/db/queries/step-curves";
 import type { Run } from "@/db/runs/run";
-import type { Comparison } from "@/lib/model/analyses";
-import type { Answer } from "@/lib/model/replies";
+import type { Comparison } from "@/lib/replies/analyses";
+import type { Answer } from "@/lib/replies/replies";
 import { MAX_COMPARED } from "@/lib/url/params";
 import { SEARCH_PATIENCE_MS } from "./answer";
 import { withQuestions } from "./load-problems";
@@ -43,7 +41,7 @@ export async function loadComparison(
   const complete = !search && selection.query.run.status.ready && others.every(({ query }) => query.run.settled);
 
   const ids = choice.problems.slice(0, MAX_COMPARED);
-  const traces = tracesOf(selection, ids).sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
+  const traces = tracesOf(selection, ids).problems.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
   const [rival] = others;
   const curves = [selection, ...others].map((each) => ({ run: each.query.run.name, curve: rewardCurve(each) }));
   const steps = sharedSteps(curves[0]?.curve ?? [], curves[1]?.curve ?? []);
@@ -60,13 +58,6 @@ export async function loadComparison(
   };
 }
 
-function rewardCurve({ database, where }: Selection): [number, number][] {
-  const { step, reward } = experiences;
-  return database.values<[number, number]>(
-    sql`SELECT ${step}, avg(${reward}) FROM ${experiences} WHERE ${and(where, IS_REWARDED, isNotNull(step))} GROUP BY 1 ORDER BY 1`,
-  );
-}
-
 /** A run that has trained longer would otherwise differ on every problem. */
 function sharedSteps(...curves: [number, number][][]): Comparison["shared_steps"] {
   const first = Math.max(...curves.map((curve) => curve[0]?.[0] ?? Number.POSITIVE_INFINITY));
@@ -80,18 +71,15 @@ async function differences(
   theirs: Selection,
   steps: Comparison["shared_steps"],
 ): Promise<Pick<Comparison, "shared_problems" | "differences">> {
-  const [ourRows, theirRows] = [firstRows(ours), firstRows(theirs)];
-  const within = steps ? between(experiences.step, ...steps) : undefined;
-  const theirTraces = tracesOf(theirs, undefined, within);
+  const [ourHashes, theirHashes] = [promptHashes(ours), promptHashes(theirs)];
+  const theirTraces = tracesOf(theirs, undefined, steps).problems;
   const byId = new Map(theirTraces.map((problem) => [problem.id, problem]));
-  const byPrompt = new Map(theirTraces.map((problem) => [theirRows.get(problem.id)?.promptHash, problem]));
-  const pairs = tracesOf(ours, undefined, within)
-    .flatMap((here) => {
-      const hash = ourRows.get(here.id)?.promptHash;
+  const byPrompt = new Map(theirTraces.map((problem) => [theirHashes.get(problem.id), problem]));
+  const pairs = tracesOf(ours, undefined, steps)
+    .problems.flatMap((here) => {
+      const hash = ourHashes.get(here.id);
       const sameId = byId.get(here.id);
-      const samePrompt = hash
-        ? (theirRows.get(here.id)?.promptHash === hash && sameId) || byPrompt.get(hash)
-        : undefined;
+      const samePrompt = hash ? (theirHashes.get(here.id) === hash && sameId) || byPrompt.get(hash) : undefined;
       const there = samePrompt ?? sameId;
       return there
         ? [{ here, there, certain: Boolean(samePrompt), gap: Math.abs(here.mean_reward - there.mean_reward) }]

@@ -1,9 +1,9 @@
 import type { Run } from "@/db/runs/run";
 import { diffUnits } from "@/lib/analysis/diff";
-import type { Diff, DiffSide } from "@/lib/model/diff";
 import type { Experience } from "@/lib/model/experience";
 import { toShownHead } from "@/lib/model/record";
-import type { Outcome } from "@/lib/model/replies";
+import type { Diff, DiffSide } from "@/lib/replies/diff";
+import type { Outcome } from "@/lib/replies/replies";
 import type { Tokenizer } from "@/lib/tokens/decode";
 import { vocabularyOf } from "@/lib/tokens/own-pieces";
 import { wordsOf } from "@/lib/tokens/plain-text";

@@ -1,17 +1,19 @@
 import { Query } from "@/db/queries/query";
 import { Selection } from "@/db/queries/selection";
 import { nextStatus, type Run } from "@/db/runs/run";
-import type { Outcome } from "@/lib/model/replies";
-import { SAVED_EXPERIENCES } from "@/lib/model/saved-page";
+import type { Outcome } from "@/lib/replies/replies";
+import { SAVED_EXPERIENCES } from "@/lib/replies/saved-page";
 import { safeFileName } from "@/lib/url/file-name";
 import type { DownloadParams } from "@/lib/url/params";
 import { orFailure, SEARCH_PATIENCE_MS } from "./answer";
 import { type HtmlOptions, htmlText } from "./export-html";
 import { exportLines } from "./export-lines";
+import { exportPairs } from "./export-pairs";
 import { findRun } from "./find-run";
 
 export interface Download {
   fileName: string;
+  format: DownloadParams["format"];
   text: AsyncGenerator<string>;
 }
 
@@ -22,18 +24,23 @@ export function loadDownload(
   site: Pick<HtmlOptions, "assetFolder" | "synthetic">,
   signal: AbortSignal,
 ): Promise<Outcome<Download>> {
-  return orFailure(async () => {
+  return orFailure<Download>(async () => {
     const { value: run, failure } = findRun(runs, name);
     if (failure) return { failure };
     while (!run.status.checked && !run.status.problem && !signal.aborted) await nextStatus([run], 1000);
     if (run.status.problem) return { failure: { code: "source-unreadable", message: run.status.problem } };
-    const selection = new Selection(await Query.on(run), { where, sort });
+    // Pairs have orders of their own.
+    const selection = new Selection(await Query.on(run), { where, sort: format === "pairs" ? "" : sort });
     while (selection.query.progress && !signal.aborted) await selection.query.advance(SEARCH_PATIENCE_MS);
+    if (format === "pairs") {
+      const fileName = safeFileName([run.name, "pairs", where].filter(Boolean).join("-"), "jsonl");
+      return { value: { fileName, format, text: exportPairs(selection, sort, Number.POSITIVE_INFINITY) } };
+    }
     const only = selection.total() === 1 ? selection.slice(0, 1).map(({ id }) => id) : where ? [where] : [];
     const text =
       format === "html"
         ? htmlText(selection, { ...site, where, sort, limit: SAVED_EXPERIENCES })
         : exportLines(selection, format, Number.POSITIVE_INFINITY);
-    return { value: { fileName: safeFileName([run.name, ...only].join("-"), format), text } };
+    return { value: { fileName: safeFileName([run.name, ...only].join("-"), format), format, text } };
   });
 }

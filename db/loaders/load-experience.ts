@@ -4,7 +4,7 @@ import { thresholdOf } from "@/db/queries/speculation";
 import type { Run } from "@/db/runs/run";
 import type { Experience } from "@/lib/model/experience";
 import { type ExperienceRecord, toRecord } from "@/lib/model/record";
-import type { ExperienceAddress, ExperienceDetail, ExperienceView, Outcome, Serialized } from "@/lib/model/replies";
+import type { ExperienceAddress, ExperienceDetail, ExperienceView, Outcome, Serialized } from "@/lib/replies/replies";
 import type { Tokenizer } from "@/lib/tokens/decode";
 import { CARD_TOKENS_SENT } from "@/lib/tokens/packed-tokens";
 import type { DetailParams, IdParams } from "@/lib/url/params";
@@ -38,6 +38,7 @@ export function loadDetail(runs: Run[], params: IdParams & Partial<DetailParams>
       await selection.query.advance(SEARCH_PATIENCE_MS);
       return { value: selection };
     });
+    const isSearching = Boolean(linked?.query.progress);
     const linkedPlace = linked?.placeOf(row);
     const list = linked && linkedPlace ? linked : new Selection(await Query.on(run), {});
     const place = linkedPlace ?? row.position;
@@ -45,7 +46,7 @@ export function loadDetail(runs: Run[], params: IdParams & Partial<DetailParams>
     const at = around.indexOf(row.id);
     return {
       ...{ run: run.name, id: row.id, view: await toView(run, experience, tokenizer) },
-      ...{ place, total: list.total(), inSelection: list === linked },
+      ...{ place, total: list.total(), inSelection: list === linked, isSearching },
       thresholdBounds: experience.segments && thresholdOf(list).threshold_bounds,
       ...{ previousId: around[at - 1], nextId: around[at + 1] },
     };

@@ -1,17 +1,20 @@
-import { and, eq, sql } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import { experiences, type SummaryRow } from "@/db/index/schema";
-import { countGroups, GROUP_ORDERS, groupIds, summariseGroup } from "@/db/queries/groups";
+import { GROUP_ORDERS, listGroups, summariseGroup } from "@/db/queries/groups";
 import type { Selection } from "@/db/queries/selection";
 import { isGroupRule, rulesIn } from "@/lib/checks/registry";
-import type { GroupDetail, GroupSummary } from "@/lib/model/analyses";
 import type { Experience } from "@/lib/model/experience";
 import { toShownHead } from "@/lib/model/record";
-import type { Page } from "@/lib/model/replies";
+import type { GroupDetail, GroupSummary } from "@/lib/replies/analyses";
+import type { Page } from "@/lib/replies/replies";
 import { questionIn } from "@/lib/transcript/conversation";
 import { type RankingParams, ROWS_A_PAGE } from "@/lib/url/params";
+import { chooseOrder } from "./choose-order";
 import { FindingExplainer } from "./explain-findings";
+import { finalAnswersOf } from "./final-answers";
 import { findForks } from "./group-forks";
-import { chooseOrder, loadHeads, missing } from "./listing";
+import { loadHeads } from "./load-heads";
+import { missing } from "./missing";
 
 const MAX_ROWS_SHOWN = 512;
 
@@ -20,17 +23,10 @@ export async function loadGroups(
   { page, sort }: RankingParams,
 ): Promise<Page<GroupSummary & { question: string }>> {
   const chosen = sort === "" ? undefined : chooseOrder(GROUP_ORDERS, sort);
-  const order = chosen && (chosen.descending ? sql`${chosen.order} DESC` : chosen.order);
-  const groups = groupIds(selection, order, (page - 1) * ROWS_A_PAGE, ROWS_A_PAGE).flatMap(
-    (id) => summariseGroup(selection, id) ?? [],
-  );
-  const total = countGroups(selection);
-  const { index } = selection.query.run;
-  const heads = await loadHeads(
-    selection,
-    groups.flatMap(({ id }) => index.matching(eq(experiences.group, id), 1)),
-  );
-  const items = groups.map((group, nth) => ({ ...group, question: questionIn(heads[nth]) }));
+  const { total, firsts } = listGroups(selection, chosen, (page - 1) * ROWS_A_PAGE, ROWS_A_PAGE);
+  const groups = firsts.map(({ group }) => (group === null ? undefined : summariseGroup(selection, group)));
+  const heads = await loadHeads(selection, firsts);
+  const items = groups.flatMap((group, nth) => (group ? { ...group, question: questionIn(heads[nth]) } : []));
   return { total, page, size: ROWS_A_PAGE, items };
 }
 
@@ -55,12 +51,14 @@ export async function loadGroup(selection: Selection, id: string | null): Promis
   const explainer = new FindingExplainer(run, tokenizer);
   const siblings: GroupDetail["siblings"] = [];
   const read: Experience[] = [];
+  const lastRows: SummaryRow[] = [];
   for (const member of members.values()) {
     if (room === 0) break;
     const rows = member.sort((a, b) => (a.turn ?? 0) - (b.turn ?? 0)).slice(0, room);
     room -= rows.length;
     const turns = await run.load(rows);
     read.push(...turns.slice(0, 1));
+    lastRows.push(...rows.slice(-1));
     const findings = rows.map((row, nth) =>
       explainer.explain(
         row,
@@ -79,7 +77,8 @@ export async function loadGroup(selection: Selection, id: string | null): Promis
   }
   // Episodes are compared by their first turns, as only those answer the same prompt.
   const heads = siblings.flatMap(({ rows }) => rows.slice(0, 1));
-  if (new Set(heads.map(({ prompt }) => prompt)).size === 1) {
+  const sharePrompt = new Set(heads.map(({ prompt }) => prompt)).size === 1;
+  if (sharePrompt) {
     const forks = findForks(
       read.map((experience, nth) => ({ experience, response: heads[nth]?.response ?? "" })),
       tokenizer,
@@ -87,5 +86,12 @@ export async function loadGroup(selection: Selection, id: string | null): Promis
     for (const [nth, sibling] of siblings.entries()) sibling.forks = forks[nth] ?? [];
   }
   const findings = await explainer.explain(all[0], undefined, rulesIn(all[0]?.found ?? 0).filter(isGroupRule));
-  return { ...summary, siblings, findings, rows_left_out: all.length - (MAX_ROWS_SHOWN - room) };
+  const lastHeads = siblings.flatMap(({ rows }) => rows.slice(-1));
+  return {
+    ...summary,
+    siblings,
+    final_answers: sharePrompt ? finalAnswersOf(selection, lastRows, lastHeads) : [],
+    findings,
+    rows_left_out: all.length - (MAX_ROWS_SHOWN - room),
+  };
 }

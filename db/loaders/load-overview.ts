@@ -1,16 +1,25 @@
 import { categoryOf } from "@/db/queries/completions";
-import { lengthAgainstAdvantage, rewardHistogram } from "@/db/queries/distributions";
 import { tallyFindings } from "@/db/queries/findings";
+import { tallyGroups } from "@/db/queries/group-tallies";
+import { LastAnswer } from "@/db/queries/last-answer";
+import { lengthAgainstAdvantage } from "@/db/queries/length-advantage";
+import { rewardHistogram } from "@/db/queries/reward-histogram";
 import type { Selection } from "@/db/queries/selection";
-import { stepCurves, tallyGroups } from "@/db/queries/step-curves";
+import { stepCurves } from "@/db/queries/step-curves";
 import { breakDown, summariseSelection } from "@/db/queries/summary";
 import { printField } from "@/lib/filter/fields";
-import type { Overview } from "@/lib/model/analyses";
+import type { Overview } from "@/lib/replies/analyses";
 
 const MAX_BREAKDOWN_ROWS = 50;
+const lastOverview = new LastAnswer<Overview>();
 
 /** `alwaysBreakDown` chooses a field if none is named: the step, or else the first attribute with only a few values. */
 export function loadOverview(selection: Selection, k: number | null, alwaysBreakDown: boolean): Overview {
+  // All of its figures are of the same rows, though indexing goes on.
+  return lastOverview.to(selection, [k, alwaysBreakDown], () => buildOverview(selection, k, alwaysBreakDown));
+}
+
+function buildOverview(selection: Selection, k: number | null, alwaysBreakDown: boolean): Overview {
   const summary = summariseSelection(selection);
   const field =
     selection.by ?? (alwaysBreakDown ? (summary.steps > 0 ? "step" : categoryOf(selection.query)) : undefined);

@@ -2,7 +2,7 @@ import type { SummaryRow } from "@/db/index/schema";
 import type { Selection } from "@/db/queries/selection";
 import { nextStatus } from "@/db/runs/run";
 import type { Experience } from "@/lib/model/experience";
-import type { Page } from "@/lib/model/replies";
+import type { Page } from "@/lib/replies/replies";
 import { MAX_PAGE_SIZE } from "@/lib/url/params";
 
 /** Rows this close to the index's end are worth a moment's wait, as only the index has their final ids. */

@@ -3,10 +3,11 @@ import { gapOf, marginOf, originOfPairs, type PairSide, pairsOf, totalPairs } fr
 import type { Selection } from "@/db/queries/selection";
 import { dpoLoss, ipoLoss, type Pair } from "@/lib/analysis/pairs";
 import { meanOf } from "@/lib/model/lists";
-import type { PairList, PairRecord, ShownPair } from "@/lib/model/pairs";
 import type { ExperienceHead } from "@/lib/model/record";
+import type { PairList, PairRecord, ShownPair } from "@/lib/replies/pairs";
 import type { PairsParams } from "@/lib/url/params";
-import { chooseOrder, earlierTurns, loadHeads } from "./listing";
+import { chooseOrder } from "./choose-order";
+import { earlierTurns, loadHeads } from "./load-heads";
 
 const PAIRS_A_PAGE = 20;
 

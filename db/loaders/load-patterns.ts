@@ -5,15 +5,13 @@ import type { Selection } from "@/db/queries/selection";
 import { FilterError } from "@/lib/filter/filter";
 import { readPattern } from "@/lib/filter/pattern";
 import { printFilter } from "@/lib/filter/print";
-import type { Experience } from "@/lib/model/experience";
-import type { MatchInContext, PatternsReport } from "@/lib/model/patterns";
 import { toShownHead } from "@/lib/model/record";
-import type { Answer } from "@/lib/model/replies";
-import type { Tokenizer } from "@/lib/tokens/decode";
-import { decoderOf } from "@/lib/tokens/own-pieces";
+import type { MatchInContext, PatternsReport } from "@/lib/replies/patterns";
+import type { Answer } from "@/lib/replies/replies";
 import { cutText } from "@/lib/tokens/plain-text";
+import { tokenAt } from "@/lib/tokens/token-at";
 import { MAX_COMPARED } from "@/lib/url/params";
-import { patienceFor } from "./answer";
+import { completenessOf, patienceFor } from "./answer";
 import { suggestPhrases } from "./suggest-phrases";
 
 const EXAMPLES = 8;
@@ -33,8 +31,7 @@ export async function loadPatterns(
       return { pattern, where: printFilter(condition), located: query.located(condition) };
     });
   await query.advance(patienceFor(query.run));
-  const search = query.progress;
-  const complete = !search && query.run.status.checked;
+  const { complete, search } = completenessOf(query);
   const patterns = sought.map(async ({ located, ...pattern }) => ({
     ...pattern,
     ...summarisePattern(selection, located),
@@ -73,18 +70,4 @@ export async function matchesInContext(selection: Selection, located: SQL, limit
       after: to - from > MATCH_CHARACTERS ? "" : cutText(response.slice(to), CONTEXT_CHARACTERS),
     };
   });
-}
-
-/** The token that holds a character of the decoded response. */
-function tokenAt({ tokens }: Experience, tokenizer: Tokenizer | undefined, offset: number): number | null {
-  const decoder = decoderOf(tokens, tokenizer);
-  if (!tokens || !decoder || tokens.ids.length === tokens.promptLength) return null;
-  const { ids, promptLength } = tokens;
-  let low = promptLength;
-  for (let high = ids.length - 1; low < high; ) {
-    const middle = (low + high) >>> 1;
-    if (decoder.decode(ids.subarray(promptLength, middle + 1)).length > offset) high = middle;
-    else low = middle + 1;
-  }
-  return low;
 }

@@ -1,16 +1,17 @@
-import { and, eq, sql } from "drizzle-orm";
-import { experiences } from "@/db/index/schema";
-import { IS_REWARDED } from "@/db/queries/outcome-sql";
-import { firstRows, type IndexedProblem, tracesOf } from "@/db/queries/problems";
+import { firstPositions, type IndexedProblem, rolloutsOf, tracesOf } from "@/db/queries/problems";
 import type { Selection } from "@/db/queries/selection";
 import type { Run } from "@/db/runs/run";
 import { TRENDS, type Trend } from "@/lib/analysis/problem-trend";
-import type { ProblemDetail, ProblemList, ProblemSummary } from "@/lib/model/analyses";
+import { thinned } from "@/lib/model/lists";
 import type { ExperienceHead } from "@/lib/model/record";
+import type { ProblemDetail, ProblemList, ProblemSummary } from "@/lib/replies/analyses";
 import { questionIn } from "@/lib/transcript/conversation";
 import { type RankingParams, ROWS_A_PAGE } from "@/lib/url/params";
-import { chooseOrder, earlierTurns, loadHeads, missing } from "./listing";
+import { chooseOrder } from "./choose-order";
+import { loadFinalAnswers } from "./final-answers";
+import { earlierTurns, loadHeads } from "./load-heads";
 import { loadAnswersAcrossRuns } from "./load-speculation";
+import { missing } from "./missing";
 
 const MAX_POINTS = 5000;
 const ANSWERS_A_SIDE = 4;
@@ -32,8 +33,8 @@ const ORDERS: Record<string, Order> = {
 };
 
 function firstHeads(selection: Selection, ids: string[]): Promise<ExperienceHead[]> {
-  const first = firstRows(selection, ids);
-  const rows = selection.query.run.index.at(ids.map((id) => first.get(id)?.position ?? 0));
+  const first = firstPositions(selection, ids);
+  const rows = selection.query.run.index.at(ids.map((id) => first.get(id) ?? 0));
   return loadHeads(selection, rows);
 }
 
@@ -42,15 +43,14 @@ export async function withQuestions(selection: Selection, problems: IndexedProbl
     selection,
     problems.map(({ id }) => id),
   );
-  return problems.map((problem, nth) => ({ ...problem, question: questionIn(heads[nth]) }));
+  return problems.map((problem, nth) => ({ ...problem, trace: problem.trace(), question: questionIn(heads[nth]) }));
 }
 
 export async function loadProblems(
   selection: Selection,
   params: RankingParams & { trend: Trend | null },
 ): Promise<ProblemList> {
-  const all = tracesOf(selection);
-  const revisited = all.some(({ trace }) => trace.length > 1);
+  const { problems: all, steps, revisited } = tracesOf(selection);
   // With nothing to follow over time, the hardest come first.
   const sort = params.sort || (revisited ? "trend" : "pass_rate");
   const { order, descending } = chooseOrder(ORDERS, sort);
@@ -58,34 +58,17 @@ export async function loadProblems(
     .filter(({ trend }) => (params.trend ?? trend) === trend)
     .sort(descending ? (a, b) => order(b, a) : order);
   const trends = { forgotten: 0, "never solved": 0, unsettled: 0, learned: 0, "always solved": 0 };
-  const steps = new Set<number>();
-  for (const { trend, trace } of all) {
-    trends[trend]++;
-    for (const [step] of trace) steps.add(step);
-  }
+  for (const { trend } of all) trends[trend]++;
   const { page } = params;
   const items = await withQuestions(selection, kept.slice((page - 1) * ROWS_A_PAGE, page * ROWS_A_PAGE));
-  return {
-    total: kept.length,
-    page,
-    size: ROWS_A_PAGE,
-    items,
-    trends,
-    revisited,
-    steps: [...steps].sort((a, b) => a - b),
-    sort,
-  };
+  return { total: kept.length, page, size: ROWS_A_PAGE, items, trends, revisited, steps, sort };
 }
 
 export async function loadProblem(selection: Selection, runs: Run[], id: string | null): Promise<ProblemDetail> {
   const { run } = selection.query;
-  const [problem] = id === null ? [] : tracesOf(selection, [id]);
+  const [problem] = id === null ? [] : tracesOf(selection, [id]).problems;
   if (!problem) throw missing(run, "problem", id);
-  const { step, position } = experiences;
-  const rollouts = selection.database.values<[id: string, step: number | null, reward: number, position: number]>(
-    sql`SELECT ${experiences.id}, ${step}, ${experiences.reward}, ${position} FROM ${experiences}
-      WHERE ${and(selection.wholeVisits, IS_REWARDED, eq(experiences.problem, problem.id))} ORDER BY ${step}, ${position}`,
-  );
+  const rollouts = rolloutsOf(selection, problem.id);
   const answersAt = (at: number | null | undefined) => {
     const lastTurns = run.index.at(
       rollouts
@@ -97,14 +80,18 @@ export async function loadProblem(selection: Selection, runs: Run[], id: string 
   };
   const [firstStep, lastStep] = [rollouts[0]?.[1], rollouts.at(-1)?.[1]];
   const [first] = await firstHeads(selection, [problem.id]);
-  const stride = Math.ceil(rollouts.length / MAX_POINTS);
   return {
     ...problem,
+    trace: problem.trace(),
     question: questionIn(first),
     prompt: first?.prompt,
     ground_truth: first?.ground_truth,
     thresholds: await loadAnswersAcrossRuns(selection, runs, problem.id),
-    points: rollouts.filter((_, nth) => nth % stride === 0).map(([rollout, at, reward]) => [rollout, at, reward]),
+    points: thinned(rollouts, rollouts.length / MAX_POINTS).map(([rollout, at, reward]) => [rollout, at, reward]),
+    final_answers: await loadFinalAnswers(
+      selection,
+      rollouts.map((row) => row[3]),
+    ),
     earliest: await answersAt(firstStep),
     latest: lastStep === firstStep ? [] : await answersAt(lastStep),
   };

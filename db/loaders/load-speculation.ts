@@ -14,13 +14,13 @@ import {
 } from "@/db/queries/speculation";
 import type { Run } from "@/db/runs/run";
 import { acceptanceRate, agrees, rsdMetrics, shareOf, sumOf, tokensWritten } from "@/lib/analysis/speculation";
-import type { ProblemDetail } from "@/lib/model/analyses";
 import { differingParts } from "@/lib/model/run-labels";
-import type { RunAtThreshold, SpeculationReport, SweepMember } from "@/lib/model/speculation";
+import type { ProblemDetail } from "@/lib/replies/analyses";
+import type { RunAtThreshold, SpeculationReport, SweepMember } from "@/lib/replies/speculation";
 import { questionIn } from "@/lib/transcript/conversation";
 import { ROWS_A_PAGE, type SpeculationParams } from "@/lib/url/params";
 import { SEARCH_PATIENCE_MS } from "./answer";
-import { loadHeads } from "./listing";
+import { loadHeads } from "./load-heads";
 
 /** Enough of a run's prompts to tell whether another run answers the same problems. */
 const PROMPTS_COMPARED = 50;

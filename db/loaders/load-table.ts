@@ -5,7 +5,7 @@ import { type Field, printField } from "@/lib/filter/fields";
 import { highlightsOf } from "@/lib/filter/highlights";
 import { attributeAt, valueOfJson, valueToJson } from "@/lib/filter/values";
 import { toShownHead } from "@/lib/model/record";
-import type { Table } from "@/lib/model/replies";
+import type { Table } from "@/lib/replies/replies";
 import { cutText } from "@/lib/tokens/plain-text";
 import { oneLine, questionIn } from "@/lib/transcript/conversation";
 import { DEFAULT_COLUMNS, type ListParams } from "@/lib/url/params";

@@ -5,13 +5,14 @@ import type { Selection } from "@/db/queries/selection";
 import { frontsOf, pairTree } from "@/lib/analysis/pairs";
 import { toJsonNumber } from "@/lib/model/json";
 import { rangeOf } from "@/lib/model/lists";
-import type { NodeRole, OutlineNode, SpokenNode, TreeDetail, TreeOutline } from "@/lib/model/pairs";
 import type { ExperienceHead } from "@/lib/model/record";
-import type { Page } from "@/lib/model/replies";
 import { contentOf, roleOf } from "@/lib/model/texts";
+import type { NodeRole, OutlineNode, SpokenNode, TreeDetail, TreeOutline } from "@/lib/replies/pairs";
+import type { Page } from "@/lib/replies/replies";
 import { questionIn } from "@/lib/transcript/conversation";
 import { isModelRole } from "@/lib/transcript/turn";
-import { loadHeads, missing } from "./listing";
+import { loadHeads } from "./load-heads";
+import { missing } from "./missing";
 
 const TREES_A_PAGE = 24;
 const MAX_NODES_DRAWN = 1000;

@@ -4,10 +4,12 @@ import type { Run } from "@/db/runs/run";
 import { tokenStatistics } from "@/lib/analysis/token-statistics";
 import { rulesIn } from "@/lib/checks/registry";
 import { toHead } from "@/lib/model/record";
-import type { Completions, Outcome } from "@/lib/model/replies";
 import { FEATURES, type Status } from "@/lib/model/status";
+import type { GuideEntry } from "@/lib/replies/guide";
+import type { Completions, Outcome } from "@/lib/replies/replies";
 import { CARD_TOKENS_SENT } from "@/lib/tokens/packed-tokens";
 import type {
+  AnswersParams,
   CompareParams,
   CompletionParams,
   DetailParams,
@@ -28,6 +30,7 @@ import type {
 import { answer, orFailure } from "./answer";
 import { toView } from "./experience-view";
 import { findRun } from "./find-run";
+import { loadAnswers } from "./load-answers";
 import { loadComparison } from "./load-comparison";
 import { loadDiff } from "./load-diff";
 import { loadDownload } from "./load-download";
@@ -45,11 +48,18 @@ import { loadTree, loadTrees } from "./load-trees";
 
 const EXAMPLES_A_RULE = 5;
 
+export interface Site {
+  synthetic: boolean;
+  guide?: GuideEntry[];
+  hasToken: boolean;
+  assetFolder: string;
+}
+
 /** What pages and their JSON twins ask of the open runs. */
 export class Loaders {
   constructor(
     private readonly runs: Run[],
-    private readonly site: { synthetic: boolean; hasToken: boolean; assetFolder: string },
+    private readonly site: Site,
   ) {}
 
   status(): Status {
@@ -58,6 +68,10 @@ export class Loaders {
       return { ...status, has: Object.fromEntries(FEATURES.map((feature) => [feature, features.includes(feature)])) };
     });
     return { runs, synthetic: this.site.synthetic, has_token: this.site.hasToken };
+  }
+
+  guide(): GuideEntry[] {
+    return this.site.guide?.filter((entry) => this.runs.some(({ name }) => name === entry.run)) ?? [];
   }
 
   cards(params: ListParams) {
@@ -113,8 +127,18 @@ export class Loaders {
     return answer(this.runs, this.inAnOpenRun(params), (selection) => loadProblem(selection, this.runs, params.id));
   }
 
+  answers(params: AnswersParams) {
+    return answer(this.runs, params, async (selection) => ({
+      ...(await loadAnswers(selection, params.page)),
+      experiences: selection.total(),
+    }));
+  }
+
   compare(params: CompareParams) {
-    return answer(this.runs, params, (selection) => loadComparison(selection, this.runs, params));
+    return answer(this.runs, params, async (selection) => ({
+      ...(await loadComparison(selection, this.runs, params)),
+      experiences: selection.total(),
+    }));
   }
 
   findings(params: Scope) {
@@ -122,7 +146,10 @@ export class Loaders {
   }
 
   patterns(params: PatternsParams) {
-    return answer(this.runs, params, (selection) => loadPatterns(selection, params.q));
+    return answer(this.runs, params, async (selection) => ({
+      ...(await loadPatterns(selection, params.q)),
+      experiences: selection.total(),
+    }));
   }
 
   diff(params: DiffParams) {

@@ -3,8 +3,8 @@ import { experiences } from "@/db/index/schema";
 import type { Selection } from "@/db/queries/selection";
 import type { Run } from "@/db/runs/run";
 import { type SampledResponse, shiftingPhrases } from "@/lib/analysis/shifting-phrases";
-import { END_CHARACTERS, type Suggestions } from "@/lib/model/patterns";
-import { loadHeads } from "./listing";
+import { END_CHARACTERS, type Suggestions } from "@/lib/replies/patterns";
+import { loadHeads } from "./load-heads";
 
 const READ_A_SIDE = 300;
 const BATCH_ROWS = 50;

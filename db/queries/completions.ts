@@ -5,7 +5,7 @@ import type { Rule } from "@/lib/checks/rule";
 import { type CatalogEntry, Holds, isScalar } from "@/lib/filter/catalog";
 import { BUILT_IN_FIELDS, type Field, fieldsFor, printField } from "@/lib/filter/fields";
 import { printLiteral } from "@/lib/filter/print";
-import type { FieldDescription } from "@/lib/model/replies";
+import type { FieldDescription } from "@/lib/replies/replies";
 import type { Query } from "./query";
 
 const MAX_VALUES = 12;

@@ -42,13 +42,13 @@ export function filterSql(filter: Filter, sources: FilterSources): SQL {
     case "contains":
       return sql`(NOT ${isNan} AND contains_phrase(${value}, ${filter.text}))`;
     case "in":
-      return isOneOf(field, value, filter.values);
+      return sql`(NOT ${isNan} AND ${isOneOf(field, value, filter.values)})`;
     case "compare":
       return sql`(NOT ${isNan} AND ${comparison(field, value, filter.comparator, filter.value)})`;
   }
 }
 
-function isText(field: Field): boolean {
+export function isText(field: Field): boolean {
   return typeof field === "string" && BUILT_IN_FIELDS[field].type === "text";
 }
 

@@ -33,6 +33,15 @@ export function findingCondition(condition: Condition): SQL {
     : some;
 }
 
+/** The same as `findingCondition`, of a row's findings as bits. */
+export function findingTest(condition: Condition): (found: number) => boolean {
+  if (condition.op === "is") return (found) => condition.state === "null" && found === 0;
+  const bits = ruleBits(rulesMeeting(condition));
+  return condition.op === "compare" && condition.comparator === "!="
+    ? (found) => found !== 0 && (found & bits) === 0
+    : (found) => (found & bits) !== 0;
+}
+
 /** A mistyped rule would match nothing, and so look as if it had passed. */
 export function withKnownRules(filter: Filter | undefined, typed: string): Filter | undefined {
   const names = (filter ? conditionsOf(filter) : []).flatMap(({ condition }) => {

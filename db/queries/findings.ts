@@ -1,65 +1,91 @@
-import { and, isNotNull, min, sql } from "drizzle-orm";
-import { experiences, type SummaryRow } from "@/db/index/schema";
-import { GROUP_LACKS, LACKS, lackBits, NOT_A_ROLLOUT } from "@/lib/checks/lacks";
-import { GROUP_RULES, isGroupRule, RULES, ruleBits } from "@/lib/checks/registry";
+import { Mask } from "@/db/columns/mask";
+import { rowsBetween, rowsWhere } from "@/db/columns/matching";
+import { NO_FAMILY, type Overlay, overlay, partAt } from "@/db/columns/partition";
+import type { SummaryRow } from "@/db/index/schema";
+import { GROUP_LACKS, LACKS, type Lack, lackBits, NOT_A_ROLLOUT } from "@/lib/checks/lacks";
+import { isGroupRule, RULES, ruleBits } from "@/lib/checks/registry";
 import type { Rule } from "@/lib/checks/rule";
 import { type NotChecked, type RuleTally, SEVERITIES } from "@/lib/model/findings";
-import { groupBy } from "@/lib/model/lists";
-import { hasFinding } from "./finding-sql";
+import { type Combination, countCombinations } from "./combinations";
+import type { SelectedRows } from "./selected-rows";
 import type { Selection } from "./selection";
 
-/** How many rows, or groups, at a step have exactly these findings and lacks. There are few such combinations. */
-type Combination = [step: number | null, found: number, lacks: number, count: number];
-
-const total = (combinations: Combination[]) => combinations.reduce((sum, [, , , count]) => sum + count, 0);
-
 /** Every rule, the most severe first, and among equals the one that has risen most. */
-export function tallyFindings({ database, where }: Selection): { rules: RuleTally[]; not_checked: NotChecked[] } {
-  const { step, found, lacks, group } = experiences;
-  const ofRows = database.values<Combination>(
-    sql`SELECT ${step}, ${found}, ${lacks}, count(*) FROM ${experiences} WHERE ${where ?? sql`1`} GROUP BY 1, 2, 3 ORDER BY 1`,
+export function tallyFindings(selection: Selection): { rules: RuleTally[]; not_checked: NotChecked[] } {
+  const [ofRows = [], ofGroups = []] = selection.read((rows) =>
+    countCombinations(rows, [rows.kept, earliestMembers(rows)]),
   );
-  const ofGroups = database.values<Combination>(sql`SELECT step, found, lacks, count(*) FROM (
-    SELECT min(${step}) AS step, ${found} & ${ruleBits(GROUP_RULES)} AS found, ${lacks} & ${GROUP_LACKS} AS lacks
-    FROM ${experiences} WHERE ${and(where, isNotNull(group))} AND ${lacks} & ${NOT_A_ROLLOUT} = 0 GROUP BY ${group}
-  ) GROUP BY 1, 2, 3 ORDER BY 1`);
 
   const rise = ({ trend }: RuleTally) => (trend ? trend[1] - trend[0] : 0);
   const rules = RULES.map((rule) => tallyRule(rule, isGroupRule(rule) ? ofGroups : ofRows)).sort(
     (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || rise(b) - rise(a) || b.count - a.count,
   );
-  return { rules, not_checked: RULES.flatMap((rule) => reasonsNotChecked(rule, ofRows)) };
+  const countsByLacks = new Map<number, number>();
+  for (const { lacks, count } of ofRows) countsByLacks.set(lacks, (countsByLacks.get(lacks) ?? 0) + count);
+  return { rules, not_checked: RULES.flatMap((rule) => reasonsNotChecked(rule, countsByLacks)) };
+}
+
+/** For each group, the kept rollout that stands for it, which is the first at its earliest step. */
+function earliestMembers(rows: SelectedRows): Mask {
+  const members = rows.kept.and(rowsWhere(rows.columns, "lacks", (lacks) => (Number(lacks) & NOT_A_ROLLOUT) === 0));
+  const steps = Float64Array.from(rows.steps.values, (step) => step ?? Number.POSITIVE_INFINITY);
+  return findEarliest(members, overlay(rows.groups, rows.steps), rows.groups.size, steps);
+}
+
+function findEarliest(members: Mask, { bounds, lefts, rights }: Overlay, groups: number, steps: Float64Array): Mask {
+  const [rows, stepParts] = [new Int32Array(groups).fill(-1), new Int32Array(groups)];
+  const earliest = new Mask(members.length);
+  for (let nth = 0; nth < lefts.length; nth++) {
+    const group = lefts[nth] ?? NO_FAMILY;
+    const stepPart = rights[nth] ?? 0;
+    const rival = rows[group] ?? -1;
+    const row = group === NO_FAMILY ? -1 : members.first(bounds[nth] ?? 0, bounds[nth + 1]);
+    if (row < 0 || (rival >= 0 && (steps[stepPart] ?? 0) >= (steps[stepParts[group] ?? 0] ?? 0))) continue;
+    if (rival >= 0) earliest.delete(rival);
+    earliest.add(row);
+    rows[group] = row;
+    stepParts[group] = stepPart;
+  }
+  return earliest;
 }
 
 function tallyRule(rule: Rule, combinations: Combination[]): RuleTally {
   const { name, severity, title, cause, remedy } = rule;
-  const [bit, blockers] = [ruleBits([rule]), lackBits(rule.blockedBy)];
-  const checked = combinations.filter(([, , lacks]) => !(lacks & blockers));
-  const flagged = (some: Combination[]) => total(some.filter(([, found]) => found & bit));
-  const steps = [...groupBy(checked, ([step]) => step)].flatMap(([step, some]) =>
-    step === null ? [] : { step, some },
-  );
-  const third = Math.ceil(steps.length / 3);
-  const rate = (part: typeof steps) => {
-    const some = part.flatMap((each) => each.some);
-    return flagged(some) / total(some);
-  };
+  const bit = ruleBits([rule]);
+  const blockers = lackBits(rule.blockedBy) & (isGroupRule(rule) ? GROUP_LACKS : ~0);
+  const byStep: RuleTally["by_step"] = [];
+  let [flaggedInAll, checked] = [0, 0];
+  for (const { step, found, lacks, count } of combinations) {
+    if (lacks & blockers) continue;
+    const flagged = found & bit ? count : 0;
+    flaggedInAll += flagged;
+    checked += count;
+    const last = byStep[byStep.length - 1];
+    if (last?.[0] === step) {
+      last[1] += flagged;
+      last[2] += count;
+    } else if (step !== null) byStep.push([step, flagged, count]);
+  }
+  const third = Math.ceil(byStep.length / 3);
+  const rate = (part: typeof byStep) =>
+    part.reduce((sum, point) => sum + point[1], 0) / part.reduce((sum, point) => sum + point[2], 0);
   return {
     ...{ rule: name, severity, title, cause, remedy },
     unit: isGroupRule(rule) ? "group" : "experience",
-    count: flagged(checked),
-    checked: total(checked),
-    by_step: steps.map(({ step, some }) => [step, flagged(some), total(some)]),
-    trend: steps.length > 1 ? [rate(steps.slice(0, third)), rate(steps.slice(-third))] : null,
+    count: flaggedInAll,
+    checked,
+    by_step: byStep,
+    trend: byStep.length > 1 ? [rate(byStep.slice(0, third)), rate(byStep.slice(-third))] : null,
   };
 }
 
-function reasonsNotChecked(rule: Rule, combinations: Combination[]): NotChecked[] {
-  const blockers = rule.blockedBy.map((lack) => ({ lack, bit: lackBits([lack]) }));
-  const byReason = groupBy(combinations, ([, , lacks]) => blockers.find(({ bit }) => lacks & bit)?.lack);
-  return [...byReason].flatMap(([lack, some]) =>
-    lack ? { rule: rule.name, reason: LACKS[lack], experiences: total(some) } : [],
-  );
+function reasonsNotChecked(rule: Rule, countsByLacks: Map<number, number>): NotChecked[] {
+  const byReason = new Map<Lack, number>();
+  for (const [lacks, count] of countsByLacks) {
+    const reason = rule.blockedBy.find((lack) => lacks & lackBits([lack]));
+    if (reason) byReason.set(reason, (byReason.get(reason) ?? 0) + count);
+  }
+  return Array.from(byReason, ([lack, experiences]) => ({ rule: rule.name, reason: LACKS[lack], experiences }));
 }
 
 export interface RowCounts {
@@ -68,22 +94,30 @@ export interface RowCounts {
   unreadable: number;
 }
 
-export function countRows({ database, where = sql`1` }: Selection): RowCounts {
-  return database.get<RowCounts>(
-    sql`SELECT count(*) AS experiences, total(${experiences.unreadable}) AS unreadable FROM ${experiences} WHERE ${where}`,
-  );
+export function countRows(selection: Selection): RowCounts {
+  return selection.read(({ columns, kept }) => ({
+    experiences: kept.count(),
+    unreadable: kept.and(rowsBetween(columns, "unreadable", 1, 1)).count(),
+  }));
+}
+
+/** The kept rows that a rule found. */
+export function rowsFlagged({ columns, kept }: SelectedRows, rule: Rule): Mask {
+  const bit = ruleBits([rule]);
+  return kept.and(rowsWhere(columns, "found", (found) => (Number(found) & bit) !== 0));
 }
 
 /** The first rows that a rule found, and of a group only one. */
-export function flaggedRows({ database, where, query }: Selection, rule: Rule, limit: number): SummaryRow[] {
-  const { position, group } = experiences;
-  const first = database
-    .select({ position: min(position) })
-    .from(experiences)
-    .where(and(where, hasFinding([rule])))
-    .groupBy(isGroupRule(rule) ? group : position)
-    .orderBy(min(position))
-    .limit(limit)
-    .all();
-  return query.run.index.at(first.flatMap((row) => row.position ?? []));
+export function flaggedRows(selection: Selection, rule: Rule, limit: number): SummaryRow[] {
+  return selection.read((rows) => {
+    const flagged = rowsFlagged(rows, rule);
+    const positions: number[] = [];
+    const seen = new Set<number>();
+    for (let row = flagged.first(0); row >= 0 && positions.length < limit; row = flagged.first(row + 1)) {
+      const unit = isGroupRule(rule) ? partAt(rows.groups, row) : row;
+      if (!seen.has(unit)) positions.push(row + 1);
+      seen.add(unit);
+    }
+    return selection.query.run.index.at(positions);
+  });
 }

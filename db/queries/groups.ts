@@ -1,53 +1,58 @@
-import { and, asc, countDistinct, eq, min, type SQL, sql } from "drizzle-orm";
-import { experiences } from "@/db/index/schema";
+import { and, asc, eq, min, sql } from "drizzle-orm";
+import { extremesBy, meansBy } from "@/db/columns/aggregates";
+import { Mask } from "@/db/columns/mask";
+import { KeyRanking, sourceOrder } from "@/db/columns/ranking";
+import { SortKeys } from "@/db/columns/sort-keys";
+import { experiences, type SummaryRow } from "@/db/index/schema";
 import { verdictOf } from "@/lib/analysis/group";
-import type { GroupSummary } from "@/lib/model/analyses";
 import { toJsonNumber } from "@/lib/model/json";
-import { IS_REWARDED, outcomeColumns } from "./outcome-sql";
+import type { GroupSummary } from "@/lib/replies/analyses";
+import { countWhere, IS_REWARDED, meanOf } from "./outcome-sql";
+import type { SelectedRows } from "./selected-rows";
 import type { Selection } from "./selection";
 
 const { group, reward, position } = experiences;
-const SPREAD = sql<
-  number | null
->`max(${reward}) FILTER (WHERE ${IS_REWARDED}) - min(${reward}) FILTER (WHERE ${IS_REWARDED})`;
 
-export const GROUP_ORDERS = {
-  step: sql`min(${experiences.step})`,
-  mean: outcomeColumns(sql`1`).mean,
-  spread: SPREAD,
+/** A figure for each group, from all its rows. */
+type Measure = (rows: SelectedRows) => Float64Array;
+
+export const GROUP_ORDERS: Record<string, Measure> = {
+  step: ({ columns, groups }) => extremesBy(columns, "step", groups, Mask.full(columns.rows)).least,
+  mean: ({ columns, groups, rewarded }) => meansBy(columns, "reward", groups, rewarded),
+  spread: ({ columns, groups, rewarded }) => {
+    const { least, most } = extremesBy(columns, "reward", groups, rewarded);
+    return most.map((value, part) => value - (least[part] ?? 0));
+  },
 };
 
-export function countGroups({ database, where }: Selection): number {
-  return (
-    database
-      .select({ groups: countDistinct(group) })
-      .from(experiences)
-      .where(where)
-      .get()?.groups ?? 0
-  );
+/** Of the groups of which the filter keeps any row: how many there are, and the first rows of a stretch of them. */
+export function listGroups(
+  selection: Selection,
+  sort: { order: Measure; descending: boolean } | undefined,
+  skipped: number,
+  limit: number,
+): { total: number; firsts: SummaryRow[] } {
+  return selection.read((rows) => {
+    const { keptGroups, groups } = rows;
+    const ranking = sort
+      ? new KeyRanking(keptGroups, SortKeys.of(sort.order(rows), sort.descending))
+      : sourceOrder(keptGroups);
+    const positions = ranking.slice(skipped, limit).map((part) => (groups.firsts[part] ?? 0) + 1);
+    return { total: keptGroups.count(), firsts: selection.query.run.index.at(positions) };
+  });
 }
 
-/** The groups of which the filter keeps any row. They are ranked by all their rows. */
-export function groupIds(selection: Selection, order: SQL | undefined, skipped: number, limit: number): string[] {
-  const { database, wholeGroups } = selection;
-  return database
-    .select({ id: sql<string>`${group}` })
-    .from(experiences)
-    .where(wholeGroups)
-    .groupBy(group)
-    .orderBy(...(order ? [sql`${order} NULLS LAST`] : []), min(position))
-    .limit(limit)
-    .offset(skipped)
-    .all()
-    .map(({ id }) => id);
-}
-
+/** By SQL, which reads only the group's own rows. */
 export function summariseGroup({ database, pass }: Selection, id: string): GroupSummary | undefined {
   const { step, problem, zeroVariance, counts } = experiences;
   const totals = database
     .select({
-      ...outcomeColumns(pass),
-      spread: SPREAD,
+      mean: meanOf(reward, IS_REWARDED),
+      rewarded: countWhere(IS_REWARDED),
+      passed: countWhere(sql`${IS_REWARDED} AND ${pass}`),
+      spread: sql<
+        number | null
+      >`max(${reward}) FILTER (WHERE ${IS_REWARDED}) - min(${reward}) FILTER (WHERE ${IS_REWARDED})`,
       step: min(step),
       problem: min(problem),
       zeroVariance: min(zeroVariance),

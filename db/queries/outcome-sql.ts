@@ -9,11 +9,3 @@ export const IS_REWARDED = sql`(${experiences.counts} AND ${finite(experiences.r
 
 export const meanOf = (value: SQLWrapper, kept: SQL) => sql<number | null>`avg(${value}) FILTER (WHERE ${kept})`;
 export const countWhere = (kept: SQL) => sql<number>`count(*) FILTER (WHERE ${kept})`;
-
-export function outcomeColumns(pass: SQL) {
-  return {
-    mean: meanOf(experiences.reward, IS_REWARDED),
-    rewarded: countWhere(IS_REWARDED),
-    passed: countWhere(sql`${IS_REWARDED} AND ${pass}`),
-  };
-}

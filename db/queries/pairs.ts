@@ -11,7 +11,7 @@ import {
   type TreeNode,
 } from "@/lib/analysis/pairs";
 import { groupBy, meanOf } from "@/lib/model/lists";
-import type { PairList, PairTotals } from "@/lib/model/pairs";
+import type { PairList, PairTotals } from "@/lib/replies/pairs";
 import { finite, IS_REWARDED } from "./outcome-sql";
 import type { Selection } from "./selection";
 

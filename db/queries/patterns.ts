@@ -2,7 +2,7 @@ import { and, isNotNull, type SQL, sql } from "drizzle-orm";
 import { experiences } from "@/db/index/schema";
 import { intervalOfMean } from "@/lib/analysis/interval";
 import { meanOf as meanOfList } from "@/lib/model/lists";
-import type { PatternSummary } from "@/lib/model/patterns";
+import type { PatternSummary } from "@/lib/replies/patterns";
 import { countWhere, finite, meanOf } from "./outcome-sql";
 import type { Selection } from "./selection";
 

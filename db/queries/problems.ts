@@ -1,54 +1,116 @@
-import { and, inArray, isNotNull, type SQL, sql } from "drizzle-orm";
+import { sql } from "drizzle-orm";
+import { partsWith } from "@/db/columns/aggregates";
+import { Mask } from "@/db/columns/mask";
+import { rowsBetween } from "@/db/columns/matching";
+import { NO_FAMILY, rowsInParts } from "@/db/columns/partition";
 import { experiences } from "@/db/index/schema";
 import { meanRewardOf, passRateOf, trendOf, type Visit } from "@/lib/analysis/problem-trend";
-import type { ProblemSummary, TracePoint } from "@/lib/model/analyses";
-import { IS_REWARDED, outcomeColumns } from "./outcome-sql";
+import { byCodePoint } from "@/lib/filter/evaluate";
+import type { ProblemSummary, TracePoint } from "@/lib/replies/analyses";
+import { LastAnswer } from "./last-answer";
+import { isAmong } from "./position-sql";
+import type { SelectedRows } from "./selected-rows";
 import type { Selection } from "./selection";
+import { Visits } from "./visits";
 
-const { problem, step, position } = experiences;
+const { position } = experiences;
 
-/** A problem as the index knows it. Its question has to be read from the source. */
-export type IndexedProblem = Omit<ProblemSummary, "question">;
+/** A problem as the index knows it. Its question has to be read from the source, and only a few traces are shown. */
+export type IndexedProblem = Omit<ProblemSummary, "question" | "trace"> & { trace(): TracePoint[] };
+
+export interface Traces {
+  problems: IndexedProblem[];
+  /** Those at which any is visited, in order. */
+  steps: number[];
+  /** Whether any is visited at two steps. */
+  revisited: boolean;
+}
+
+const ofAllProblems = new LastAnswer<Traces>();
 
 /** Every problem with a rewarded visit in the selection, or just those named. */
-export function tracesOf({ database, wholeVisits, pass }: Selection, ids?: string[], within?: SQL): IndexedProblem[] {
-  const { mean, rewarded, passed } = outcomeColumns(pass);
-  const kept = and(wholeVisits, within, IS_REWARDED, ids ? inArray(problem, ids) : isNotNull(problem));
-  const rows = database.values<[string, number | null, number, number, number]>(
-    sql`SELECT ${problem}, ${step}, ${rewarded}, ${passed}, ${mean} FROM ${experiences} WHERE ${kept} GROUP BY 1, 2 ORDER BY 1, 2`,
-  );
-  const visitsById = new Map<string, Visit[]>();
-  for (const [id, at, rewardedCount, passedCount, meanReward] of rows) {
-    const visits = visitsById.get(id) ?? [];
-    visits.push({ step: at, rewarded: rewardedCount, passed: passedCount, meanReward });
-    visitsById.set(id, visits);
-  }
-  return Array.from(visitsById, ([id, visits]) => {
+export function tracesOf(selection: Selection, ids?: string[], within?: [first: number, last: number] | null): Traces {
+  const work = () => traceProblems(selection, ids, within);
+  return ids ? work() : ofAllProblems.to(selection, within, work);
+}
+
+function traceProblems(selection: Selection, ids?: string[], within?: [first: number, last: number] | null): Traces {
+  const { all, parts, problemIds } = selection.read((rows) => {
+    const named = partsNamed(rows, ids);
+    const mask = rowsInParts(rows.problems, named);
+    const visits = new Visits(rows, within ? mask.and(rowsBetween(rows.columns, "step", ...within)) : mask);
+    return { all: visits, parts: Array.from(named.rows()), problemIds: rows.problemIds };
+  });
+  const steps = new Set<number | null>();
+  let revisited = false;
+  const problems = parts.flatMap((part) => {
+    const visits = all.ofProblem(part);
+    if (visits.length === 0) return [];
+    for (const { step } of visits) steps.add(step);
+    revisited ||= visits.filter(({ step }) => step !== null).length > 1;
     const { trend, change } = trendOf(visits);
     return {
-      id,
+      id: problemIds[part] ?? "",
       trend,
       change,
       visits: visits.length,
       rollouts: visits.reduce((sum, visit) => sum + visit.rewarded, 0),
       mean_reward: meanRewardOf(visits),
       pass_rate: passRateOf(visits),
-      trace: visits.flatMap((visit): TracePoint[] =>
-        visit.step === null ? [] : [[visit.step, visit.meanReward, visit.passed / visit.rewarded]],
-      ),
+      trace: () => all.ofProblem(part).flatMap(pointOf),
     };
+  });
+  return {
+    problems: problems.sort((a, b) => byCodePoint(a.id, b.id)),
+    steps: [...steps].filter((step) => step !== null).sort((a, b) => a - b),
+    revisited,
+  };
+}
+
+function pointOf({ step, meanReward, passed, rewarded }: Visit): TracePoint[] {
+  return step === null ? [] : [[step, meanReward, passed / rewarded]];
+}
+
+/** With no `ids`, all. */
+function partsNamed({ problemIds }: SelectedRows, ids: string[] | undefined): Mask {
+  const [named, parts] = [ids && new Set(ids), new Mask(problemIds.length)];
+  problemIds.forEach((id, part) => {
+    if (part !== NO_FAMILY && (!named || named.has(id))) parts.add(part);
+  });
+  return parts;
+}
+
+type Rollout = [id: string, step: number | null, reward: number, position: number];
+
+/** The rewarded rows of those of a problem's visits that the selection keeps, by step. */
+export function rolloutsOf(selection: Selection, problem: string): Rollout[] {
+  return selection.read((rows) => {
+    const own = rowsInParts(rows.problems, partsNamed(rows, [problem]));
+    const visited = rowsInParts(rows.steps, partsWith(rows.steps, own.and(rows.kept)));
+    const shown = own.and(visited).and(rows.rewarded).rows();
+    const { id, step, reward } = experiences;
+    return selection.database.values<Rollout>(
+      sql`SELECT ${id}, ${step}, ${reward}, ${position} FROM ${experiences}
+        WHERE ${isAmong(Array.from(shown, (row) => row + 1))} ORDER BY ${step}, ${position}`,
+    );
   });
 }
 
-/** Each problem's first row, whatever the filter, with the hash of its prompt. */
-export function firstRows(
-  { database }: Selection,
-  ids?: string[],
-): Map<string, { position: number; promptHash: string | null }> {
-  // SQLite takes a bare column from the row that has the minimum.
-  const rows = database.values<[string, number, string | null]>(
-    sql`SELECT ${problem}, min(${position}), ${experiences.promptHash} FROM ${experiences}
-      WHERE ${ids ? inArray(problem, ids) : isNotNull(problem)} GROUP BY 1`,
+/** Of each problem's first row, whatever the filter. */
+export function firstPositions(selection: Selection, ids?: string[]): Map<string, number> {
+  return selection.read((rows) => {
+    const entry = (part: number) => [rows.problemIds[part] ?? "", (rows.problems.firsts[part] ?? 0) + 1] as const;
+    return new Map(Array.from(partsNamed(rows, ids).rows(), entry));
+  });
+}
+
+/** By problem, of its first row. */
+export function promptHashes(selection: Selection): Map<string, string | null> {
+  const { problem, promptHash } = experiences;
+  const firsts = isAmong([...firstPositions(selection).values()]);
+  return new Map(
+    selection.database.values<[string, string | null]>(
+      sql`SELECT ${problem}, ${promptHash} FROM ${experiences} WHERE ${firsts}`,
+    ),
   );
-  return new Map(rows.map(([id, first, promptHash]) => [id, { position: first, promptHash }]));
 }

@@ -1,8 +1,11 @@
 import { and, lte, type SQL, sql } from "drizzle-orm";
-import { experiences } from "@/db/index/schema";
+import type { SqlValue } from "@/db/columns/packing";
+import type { Column } from "@/db/columns/stored-columns";
+import { type AttributeEntry, experiences } from "@/db/index/schema";
 import { firstEvent } from "@/db/runs/first-event";
 import type { Run } from "@/db/runs/run";
 import type { Probe } from "@/db/scans/probe";
+import type { ScanResult } from "@/db/scans/results";
 import type { Scan } from "@/db/scans/scan";
 import { MAX_SCANS_A_QUERY } from "@/db/scans/scans";
 import { checkAttribute, Holds } from "@/lib/filter/catalog";
@@ -10,12 +13,12 @@ import { BUILT_IN_FIELDS, type Field } from "@/lib/filter/fields";
 import { type Filter, FilterError, type Sort, type TextCondition } from "@/lib/filter/filter";
 import { type CheckAttribute, parseField, parseFilter, parseSort } from "@/lib/filter/parse";
 import type { Value } from "@/lib/filter/values";
-import type { Failure, SearchProgress } from "@/lib/model/replies";
 import { UserError } from "@/lib/model/user-error";
+import type { Failure, SearchProgress } from "@/lib/replies/replies";
 import type { Tokenizer } from "@/lib/tokens/decode";
-import { stopTokensOf } from "@/lib/tokens/stop-tokens";
-import { catalogEntry, type FieldContext, indexedValue } from "./field-sql";
-import { filterSql } from "./filter-sql";
+import { catalogEntry, indexedValue, storedColumn } from "./field-sql";
+import { filterMask, type MaskOf } from "./filter-mask";
+import { type FilterSources, filterSql } from "./filter-sql";
 import { withKnownRules } from "./finding-sql";
 
 /** A query that cannot be answered, with what to tell the user. */
@@ -25,13 +28,11 @@ export class QueryError extends UserError {
   }
 }
 
-export type SqlValue = number | string | null;
-
-/** Turns what the user typed into SQL over one run's index, and keeps track of the scans that this needs. */
+/** Turns what the user typed into SQL and columns of one run's index, and keeps track of the scans that this needs. */
 export class Query {
   /** Of the index, when the question was asked. */
   readonly generation: string | null;
-  private readonly context: FieldContext;
+  private readonly catalog: AttributeEntry[];
   private readonly companions: Query[] = [];
   private readonly scans = new Set<Scan>();
 
@@ -41,7 +42,7 @@ export class Query {
     private readonly checksAttributes = true,
   ) {
     this.generation = run.index.generation();
-    this.context = { catalog: run.index.catalog(), stopTokens: tokenizer && stopTokensOf(tokenizer.pieces) };
+    this.catalog = run.index.catalog();
   }
 
   static async on(run: Run): Promise<Query> {
@@ -68,34 +69,38 @@ export class Query {
   }
 
   condition(filter: Filter | undefined): SQL | undefined {
-    const indexed = (field: Field) => indexedValue(field, this.context);
-    return filter && filterSql(filter, { indexed, scanned: (condition) => this.scanned({ condition }) });
+    return filter && filterSql(filter, this.sources);
+  }
+
+  mask(filter: Filter): MaskOf {
+    return filterMask(filter, this.sources, (field) => storedColumn(field, this.catalog));
+  }
+
+  column(field: Field): Column {
+    return storedColumn(field, this.catalog) ?? this.value(field);
   }
 
   isIndexed(field: Field): boolean {
-    return indexedValue(field, this.context) !== undefined;
+    return indexedValue(field, this.catalog) !== undefined;
   }
 
   value(field: Field): SQL<SqlValue> {
-    return sql`${indexedValue(field, this.context) ?? this.scanned({ field })}`;
+    return sql`${indexedValue(field, this.catalog) ?? this.scanned({ field }).value}`;
   }
 
   /** Where a text first meets a condition, as `from:to`, or NULL. */
   located(condition: TextCondition): SQL {
-    return this.scanned({ condition, locates: true });
+    return this.scanned({ condition, locates: true }).value;
   }
 
-  /** Absent and NaN values go last, either way. Ties keep source order. */
-  order(sort: Sort | undefined): SQL[] {
-    const bySource = sql`${experiences.position}`;
-    if (!sort) return [bySource];
-    const value = this.value(sort.field);
-    return [sql`coalesce(${value} = 'NaN', 1)`, sort.descending ? sql`${value} DESC` : value, bySource];
+  /** A row's final answer as it is spelt, or NULL unless that is a plain number. */
+  finalNumber(): SQL {
+    return this.scanned({ finalNumber: true }).value;
   }
 
   /** SQLite has no booleans and no NaN. */
   fromSql(field: Field, value: SqlValue): Value {
-    const entry = typeof field === "string" ? undefined : catalogEntry(this.context.catalog, field);
+    const entry = typeof field === "string" ? undefined : catalogEntry(this.catalog, field);
     const type = typeof field === "string" ? BUILT_IN_FIELDS[field].type : undefined;
     if (value === null) return undefined;
     if (value === "NaN" && type !== "text") return Number.NaN;
@@ -104,7 +109,7 @@ export class Query {
 
   /** Narrows a condition to the rows that every scan has reached, as nothing is known of the rest. */
   soFar(condition: SQL | undefined): SQL | undefined {
-    return this.scans.size === 0 ? condition : and(lte(experiences.position, this.scannedRows), condition);
+    return this.hasScans ? and(lte(experiences.position, this.scannedRows), condition) : condition;
   }
 
   /** Undefined when there is nothing left to scan. */
@@ -112,6 +117,14 @@ export class Query {
     const total = this.run.index.total();
     if (this.scannedRows < total) return { scanned: this.scannedRows, total };
     return this.companions.map((companion) => companion.progress).find(Boolean);
+  }
+
+  get hasScans(): boolean {
+    return this.scans.size > 0;
+  }
+
+  get hasHits(): boolean {
+    return [...this.scans].every((scan) => scan.hasHits);
   }
 
   /** Runs the scans until they end or `patienceMs` passes. They then go on for a while by themselves. */
@@ -132,13 +145,24 @@ export class Query {
     }
   }
 
-  private get scannedRows(): number {
+  /** How many rows every scan has reached. Infinite if there are no scans. */
+  get scannedRows(): number {
     return Math.min(...Array.from(this.scans, (scan) => scan.scanned));
   }
 
-  private scanned(probe: Probe): SQL {
-    const { scan, value } = this.run.scans.of(probe, this.tokenizer);
-    if (this.scans.add(scan).size <= MAX_SCANS_A_QUERY) return value;
+  private get sources(): FilterSources {
+    return {
+      indexed: (field) => indexedValue(field, this.catalog),
+      scanned: (condition) => {
+        const { isHit, value } = this.scanned({ condition });
+        return condition.field === "finding" ? sql`(${experiences.found} & ${value} != 0)` : isHit;
+      },
+    };
+  }
+
+  private scanned(probe: Probe): ScanResult {
+    const { scan, ...result } = this.run.scans.of(probe, this.tokenizer);
+    if (this.scans.add(scan).size <= MAX_SCANS_A_QUERY) return result;
     const message = `A filter can search text in at most ${MAX_SCANS_A_QUERY} ways. Join some, as in /one|other/.`;
     throw new QueryError({ code: "bad-filter", message, parameter: "where", position: 0 });
   }
@@ -149,7 +173,7 @@ export class Query {
       // Until every row has been seen, an attribute may still turn up.
       return parser(
         text,
-        (path, at) => this.checksAttributes && ready && indexed > 0 && checkAttribute(this.context.catalog, path, at),
+        (path, at) => this.checksAttributes && ready && indexed > 0 && checkAttribute(this.catalog, path, at),
       );
     } catch (error) {
       if (!(error instanceof FilterError)) throw error;

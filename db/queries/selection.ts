@@ -1,11 +1,16 @@
-import { count, inArray, type SQL, sql } from "drizzle-orm";
+import { inArray, type SQL, sql } from "drizzle-orm";
+import { readColumns } from "@/db/columns/columns";
+import { rowsMeeting } from "@/db/columns/matching";
+import type { SqlValue } from "@/db/columns/packing";
 import { experiences, type SummaryRow } from "@/db/index/schema";
 import type { Field } from "@/lib/filter/fields";
 import type { Filter } from "@/lib/filter/filter";
 import { isPlainWords } from "@/lib/filter/plain-words";
 import type { Value } from "@/lib/filter/values";
-import { DEFAULT_PASS_RULE } from "@/lib/model/summary";
-import { type Query, QueryError, type SqlValue } from "./query";
+import { DEFAULT_PASS_RULE } from "@/lib/replies/summary";
+import { orderOf } from "./order";
+import { type Query, QueryError } from "./query";
+import { type Recipe, SelectedRows } from "./selected-rows";
 
 /** As typed in a flag or a URL. */
 export interface SelectionText {
@@ -17,6 +22,7 @@ export interface SelectionText {
 
 /** The rows of a run that a filter keeps, in a chosen order. */
 export class Selection {
+  readonly text: Required<SelectionText>;
   readonly filter: Filter | undefined;
   /** Neither filtered nor sorted, so that a row's place is its position. */
   readonly isWholeRun: boolean;
@@ -24,20 +30,24 @@ export class Selection {
   /** The field to break a summary down by. */
   readonly by: Field | undefined;
   private readonly condition: SQL | undefined;
-  private readonly order: SQL[];
+  private readonly recipe: Recipe;
+  private latest: SelectedRows | undefined;
 
   constructor(
     readonly query: Query,
     { where = "", sort = "", pass = "", by = "" }: SelectionText,
   ) {
+    this.text = { where, sort, pass, by };
     this.filter = query.parseFilter("where", where);
     this.condition = query.condition(this.filter);
-    this.order = query.order(query.parseSort(sort));
+    const order = orderOf(query, query.parseSort(sort));
     if (pass.trim() !== "" && isPlainWords(pass)) {
       const message = `A pass rule is a condition, such as ${DEFAULT_PASS_RULE}.`;
       throw new QueryError({ code: "bad-filter", message, parameter: "pass", position: pass.length });
     }
-    this.pass = query.condition(query.parseFilter("pass", pass.trim() === "" ? DEFAULT_PASS_RULE : pass)) ?? sql`0`;
+    const passRule = query.parseFilter("pass", pass.trim() === "" ? DEFAULT_PASS_RULE : pass);
+    this.pass = query.condition(passRule) ?? sql`0`;
+    this.recipe = { kept: this.filter && query.mask(this.filter), passing: passRule && query.mask(passRule), order };
     this.by = by === "" ? undefined : query.parseField("by", by);
     // Asked for now, so that any scan which it needs runs with the others.
     if (this.by) query.value(this.by);
@@ -48,18 +58,15 @@ export class Selection {
     return this.query.soFar(this.condition);
   }
 
-  /** Every row of the groups of which the filter keeps any. What a group teaches depends on all its rows. */
-  get wholeGroups(): SQL {
-    const { where } = this;
-    const { group } = experiences;
-    return where ? sql`${group} IN (SELECT ${group} FROM ${experiences} WHERE ${where})` : sql`${group} IS NOT NULL`;
-  }
-
-  /** Likewise for a problem's rollouts at one step, or `reward < 0.5` would make every problem look never solved. */
-  get wholeVisits(): SQL | undefined {
-    const { where } = this;
-    const visit = sql`${experiences.problem}, coalesce(${experiences.step}, '')`;
-    return where && sql`(${visit}) IN (SELECT ${visit} FROM ${experiences} WHERE ${where})`;
+  /** Runs `use` on one state of the index. What it works out of the rows is kept until that, or a scan, moves on. */
+  read<T>(use: (rows: SelectedRows) => T): T {
+    return readColumns(this.database, (columns) => {
+      const reached = Math.min(this.query.scannedRows, columns.rows);
+      if (this.latest?.columns !== columns || this.latest.reached !== reached) {
+        this.latest = new SelectedRows(columns, reached, this.recipe);
+      }
+      return use(this.latest);
+    });
   }
 
   get database() {
@@ -72,20 +79,15 @@ export class Selection {
 
   total(): number {
     if (this.isWholeRun) return this.index.total();
-    return this.database.select({ rows: count() }).from(experiences).where(this.where).get()?.rows ?? 0;
+    return this.read(({ kept }) => kept.count());
   }
 
-  /** Positions alone, as sorting whole rows to throw most away is several times slower. */
-  positions(skipped: number, limit: number, where = this.where): number[] {
-    return this.database
-      .select({ position: experiences.position })
-      .from(experiences)
-      .where(where)
-      .orderBy(...this.order)
-      .limit(Math.min(limit, Number.MAX_SAFE_INTEGER))
-      .offset(skipped)
-      .all()
-      .map(({ position }) => position);
+  /** A `where` takes the place of the filter. */
+  positions(skipped: number, limit: number, where?: SQL): number[] {
+    return this.read((rows) => {
+      const ranking = where ? this.recipe.order(rows.columns, rowsMeeting(rows.columns, where)) : rows.ranking;
+      return ranking.slice(skipped, limit).map((row) => row + 1);
+    });
   }
 
   slice(skipped: number, limit: number): SummaryRow[] {
@@ -95,11 +97,7 @@ export class Selection {
   /** Where a row stands in the selection, from 1. Undefined if the filter drops it. */
   placeOf({ position }: { position: number }): number | undefined {
     if (this.isWholeRun) return position;
-    const ranked = sql`SELECT position, row_number() OVER (ORDER BY ${sql.join(this.order, sql`, `)}) AS place
-      FROM ${experiences} WHERE ${this.where ?? sql`1`}`;
-    return this.database.get<{ place: number } | undefined>(
-      sql`SELECT place FROM (${ranked}) WHERE position = ${position}`,
-    )?.place;
+    return this.read((rows) => (rows.kept.has(position - 1) ? rows.ranking.countBefore(position - 1) + 1 : undefined));
   }
 
   /** The indexed fields of some rows, in the rows' order. */

@@ -6,7 +6,7 @@ import {
   type SpeculationReport,
   type SpeculationTotals,
   type ThresholdBounds,
-} from "@/lib/model/speculation";
+} from "@/lib/replies/speculation";
 import { countWhere, IS_REWARDED } from "./outcome-sql";
 import type { Selection } from "./selection";
 

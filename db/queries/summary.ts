@@ -1,74 +1,74 @@
-import { and, count, countDistinct, eq, sql } from "drizzle-orm";
-import { experiences } from "@/db/index/schema";
+import { countsBy, meansBy, orNull, partsWith } from "@/db/columns/aggregates";
+import type { Mask } from "@/db/columns/mask";
+import { rowsBetween } from "@/db/columns/matching";
+import { type Partition, partitionBy, partsByValue, undivided } from "@/db/columns/partition";
 import { RULES } from "@/lib/checks/registry";
 import type { Field } from "@/lib/filter/fields";
 import { valueToJson } from "@/lib/filter/values";
-import type { Outcomes, RunSummary } from "@/lib/model/summary";
-import { hasFinding } from "./finding-sql";
-import { countWhere, outcomeColumns } from "./outcome-sql";
+import type { Outcomes, RunSummary } from "@/lib/replies/summary";
+import { countRows, rowsFlagged } from "./findings";
+import { familiesWith, type SelectedRows } from "./selected-rows";
 import type { Selection } from "./selection";
 import { speculationTotals } from "./speculation";
 
-function toOutcomes(row: { experiences: number; mean: number | null; rewarded: number; passed: number }): Outcomes {
-  const { mean, rewarded, passed } = row;
-  return {
-    experiences: row.experiences,
-    reward: { mean, count: rewarded },
-    pass_rate: rewarded > 0 ? passed / rewarded : null,
+/** Gives the outcomes of each part's rows in the mask. */
+function outcomesBy(rows: SelectedRows, partition: Partition, mask: Mask): (part: number) => Outcomes {
+  const rewarded = mask.and(rows.rewarded);
+  const [sizes, counts] = [countsBy(partition, mask), countsBy(partition, rewarded)];
+  const passes = countsBy(partition, rewarded.and(rows.passing));
+  const means = meansBy(rows.columns, "reward", partition, rewarded);
+  return (part) => {
+    const count = counts[part] ?? 0;
+    return {
+      experiences: sizes[part] ?? 0,
+      reward: { mean: orNull(means[part]), count },
+      pass_rate: count > 0 ? (passes[part] ?? 0) / count : null,
+    };
   };
+}
+
+function outcomesIn(rows: SelectedRows, mask: Mask): Outcomes {
+  return outcomesBy(rows, undivided(mask.length), mask)(0);
 }
 
 export function summariseSelection(selection: Selection): RunSummary {
   const { run } = selection.query;
-  const [whole] = run.index.database
-    .select({
-      experiences: count(),
-      ...outcomeColumns(selection.pass),
-      unreadable: countWhere(sql`${experiences.unreadable}`),
-      steps: countDistinct(experiences.step),
-      groups: countDistinct(experiences.group),
-      problems: countDistinct(experiences.problem),
-    })
-    .from(experiences)
-    .where(selection.where)
-    .all();
-  if (!whole) throw new Error("an aggregate gave no row");
-  const { unreadable, steps, groups, problems } = whole;
-  const outcomes = toOutcomes(whole);
-  return {
-    ...{ format: run.spec.format, experiences: outcomes.experiences, unreadable, steps, groups, problems },
-    ...{ reward: outcomes.reward, pass_rate: outcomes.pass_rate },
-    by: selection.by && breakDown(selection, selection.by),
-    speculation: run.has("speculation") ? speculationTotals(selection) : undefined,
-  };
+  return selection.read((rows) => {
+    const { kept, steps, keptGroups, problems } = rows;
+    const { reward, pass_rate } = outcomesIn(rows, kept);
+    return {
+      ...{ format: run.spec.format, ...countRows(selection) },
+      steps: partsWith(steps, kept)
+        .rows()
+        .filter((part) => steps.values[part] !== null).length,
+      groups: keptGroups.count(),
+      problems: familiesWith(problems, kept).count(),
+      ...{ reward, pass_rate },
+      by: selection.by && breakDown(selection, selection.by),
+      speculation: run.has("speculation") ? speculationTotals(selection) : undefined,
+    };
+  });
 }
 
 export function breakDown(selection: Selection, field: Field): RunSummary["by"] {
-  if (field === "finding") return byFinding(selection);
   const { query } = selection;
-  const value = sql.identifier("by_value");
-  return query.run.index.database
-    .select({ value: query.value(field).as("by_value"), experiences: count(), ...outcomeColumns(selection.pass) })
-    .from(experiences)
-    .where(selection.where)
-    .groupBy(sql`${value}`)
-    .orderBy(sql`${value} IS NULL`, sql`${value} = 'NaN'`, sql`${value}`)
-    .all()
-    .map((row) => ({ value: valueToJson(query.fromSql(field, row.value)), ...toOutcomes(row) }));
+  return selection.read((rows) => {
+    if (field === "finding") return byFinding(rows);
+    const partition = field === "step" ? rows.steps : partitionBy(rows.columns, query.column(field));
+    const outcomesOf = outcomesBy(rows, partition, rows.kept);
+    return partsByValue(partition.values)
+      .map((part) => ({
+        value: valueToJson(query.fromSql(field, partition.values[part] ?? null)),
+        ...outcomesOf(part),
+      }))
+      .filter(({ experiences }) => experiences > 0);
+  });
 }
 
 /** A row with several findings counts under each. */
-function byFinding({ database, where, pass }: Selection): RunSummary["by"] {
-  const kinds = [
-    ...RULES.map((rule) => ({ value: rule.name, kept: hasFinding([rule]) })),
-    { value: null, kept: eq(experiences.found, 0) },
-  ];
-  return kinds.flatMap(({ value, kept }) => {
-    const row = database
-      .select({ experiences: count(), ...outcomeColumns(pass) })
-      .from(experiences)
-      .where(and(where, kept))
-      .get();
-    return row?.experiences ? { value, ...toOutcomes(row) } : [];
+function byFinding(rows: SelectedRows): RunSummary["by"] {
+  return [...RULES, undefined].flatMap((rule) => {
+    const ofKind = rule ? rowsFlagged(rows, rule) : rows.kept.and(rowsBetween(rows.columns, "found", 0, 0));
+    return ofKind.count() > 0 ? { value: rule?.name ?? null, ...outcomesIn(rows, ofKind) } : [];
   });
 }

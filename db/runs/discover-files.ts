@@ -1,10 +1,10 @@
 import { dirname, relative } from "node:path";
 import type { Format } from "@/lib/formats/format";
-import { CompanionFile, type RecognisedFile, recogniseFile, UnknownLayout } from "@/lib/formats/json/recognise-file";
+import { CompanionFile, type RecognisedFile, recogniseFile, UnknownLayout } from "@/lib/formats/recognise-file";
 import { groupBy } from "@/lib/model/lists";
 import { isUserError } from "@/lib/model/user-error";
-import { describeFile } from "@/lib/sources/json/listing";
 import { readStepName } from "@/lib/sources/json/step-files";
+import { describeFile } from "@/lib/sources/raw-file";
 import type { FoundRun } from "./run-spec";
 
 /** One of a folder's steps may be half-written, so a few are tried. */

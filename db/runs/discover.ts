@@ -6,8 +6,9 @@ import { parseServerUrl } from "@/lib/sources/server/url";
 import { explainFailure } from "@/lib/sources/sqlite/failures";
 import { isSqliteFile } from "@/lib/sources/sqlite/file";
 import { FileDiscovery } from "./discover-files";
+import { contentsOfFolder } from "./discover-folder";
 import { runsOfDatabase, runsOfServer } from "./discover-tables";
-import { contentsOfFolder, isFolder, sourcePath } from "./locate-files";
+import { isFolder, sourcePath } from "./locate-files";
 import { nameRuns } from "./run-names";
 import type { FoundRun, RunSpec } from "./run-spec";
 

@@ -1,29 +1,36 @@
 import { dirname } from "node:path";
+import type { MessagePort } from "node:worker_threads";
+import { reportDamage } from "@/db/index/damage";
 import { IndexWriter } from "@/db/index/index-writer";
-import { Indexer, type IndexProgress } from "@/db/index/indexer";
+import { Indexer } from "@/db/index/indexer";
 import { createIndex } from "@/db/index/open-index";
 import { RunChecks, type TokenizerAnswer } from "@/db/index/run-checks";
+import type { SecondCore } from "@/db/index/second-core";
 import { isContention, takingTurns } from "@/db/index/sharing";
+import { Summariser } from "@/db/index/summariser";
+import { handOver } from "@/db/threads/hand-over";
+import { serve } from "@/db/threads/threads";
 import { DEFAULT_THRESHOLDS } from "@/lib/checks/thresholds";
 import { formatNamed } from "@/lib/formats/registry";
-import { codeOf, isUserError, messageOf, UserError } from "@/lib/model/user-error";
+import type { RunStatus } from "@/lib/model/status";
+import { isUserError, messageOf, UserError } from "@/lib/model/user-error";
 import { openSource } from "@/lib/sources/open-source";
 import type { Source, SourceRecord } from "@/lib/sources/source";
 import { Follower } from "./follower";
 import type { RunSpec } from "./run-spec";
-
-export type RunUpdate = Partial<IndexProgress & { locked: boolean; problem: string | null }>;
 
 /** Does all reading of some runs' sources, for the indexer and for pages. It runs in a thread of its own. */
 export class FileOwner {
   private readonly sources = new Map<string, Source>();
   private readonly followers = new Map<string, Follower>();
 
+  constructor(private readonly secondCore: SecondCore) {}
+
   /** Returns once the run's index exists. Indexing goes on in the background for as long as the thread lives. */
   async open(
     spec: RunSpec,
     indexFile: string,
-    onUpdate: (update: RunUpdate) => void,
+    onUpdate: (update: Partial<RunStatus>) => void,
     askForTokenizer: () => Promise<TokenizerAnswer>,
   ): Promise<void> {
     const format = formatNamed(spec.format);
@@ -37,8 +44,10 @@ export class FileOwner {
     try {
       const { thresholds = DEFAULT_THRESHOLDS } = spec;
       const index = new IndexWriter(await takingTurns(() => createIndex(indexFile)), thresholds);
-      const checks = new RunChecks(thresholds, askForTokenizer);
-      const indexer = new Indexer(source, (record) => format.decode(record, spec.kind), index, checks, onUpdate);
+      const recipe = { format: spec.format, kind: spec.kind, thresholds, tokenizer: null };
+      const checks = new RunChecks(await Summariser.following(recipe), askForTokenizer);
+      // A document's records are views of the whole file, which would be copied with each batch.
+      const indexer = new Indexer(source, index, checks, format.documents ? undefined : this.secondCore, onUpdate);
       const follower = new Follower(indexer);
       this.followers.set(spec.name, follower);
       void follower.follow((error) => onUpdate({ problem: error === undefined ? null : explain(error) }));
@@ -55,6 +64,11 @@ export class FileOwner {
     return (await this.sources.get(run)?.read(locators)) ?? [];
   }
 
+  /** Lets another thread read a run's records without passing them through the main one. */
+  serveReads(run: string, port: MessagePort): void {
+    serve({ read: (locators: string[]) => this.read(run, locators).then(handOver) }, port);
+  }
+
   async scanAhead(run: string, ...place: Parameters<Source["scanAhead"]>): Promise<SourceRecord[]> {
     return (await this.sources.get(run)?.scanAhead(...place)) ?? [];
   }
@@ -66,11 +80,12 @@ export class FileOwner {
 
 function explainFailure(indexFile: string, error: unknown): string {
   if (isUserError(error)) return error.message;
-  return `The index ${indexFile} cannot be kept (${messageOf(error)}). ${remedyFor(error)}`;
+  return (
+    reportDamage(error)?.message ?? `The index ${indexFile} cannot be kept (${messageOf(error)}). ${remedyFor(error)}`
+  );
 }
 
 function remedyFor(error: unknown): string {
   if (isContention(error)) return "Resume or end the other Rollscope that holds it, or pass --cache-dir.";
-  if (/^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error))) return "Start Rollscope again, which rebuilds it.";
   return "Free some space, or pass --cache-dir.";
 }

@@ -1,6 +1,7 @@
-import { parentPort } from "node:worker_threads";
-import { expose } from "comlink";
-import nodeEndpoint from "comlink/dist/umd/node-adapter.js";
+import { fileURLToPath } from "node:url";
+import { SecondCore } from "@/db/index/second-core";
+import { serveParent } from "@/db/threads/threads";
 import { FileOwner } from "./file-owner";
 
-if (parentPort) expose(new FileOwner(), nodeEndpoint(parentPort));
+// The threads' scripts are built side by side.
+serveParent(new FileOwner(new SecondCore(fileURLToPath(new URL("summary-thread.js", import.meta.url)))));

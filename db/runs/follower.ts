@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Indexer } from "@/db/index/indexer";
 import { takingTurns } from "@/db/index/sharing";
+import { oneAtATime } from "@/lib/sources/one-at-a-time";
 
 const POLL_MS = 400;
 
 /** Keeps an indexer going, and lets questions in between its passes. */
 export class Follower {
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = oneAtATime();
 
   constructor(private readonly indexer: Indexer) {}
 
@@ -29,11 +30,5 @@ export class Follower {
   /** Waits for a pass to end, since it makes the source list its files anew. */
   stillHolds(generation: string | null): Promise<boolean> {
     return this.inTurn(() => this.indexer.stillHolds(generation));
-  }
-
-  private inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.queue.then(work);
-    this.queue = result.catch(() => {});
-    return result;
   }
 }

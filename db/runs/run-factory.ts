@@ -1,9 +1,9 @@
 import type { Remote } from "comlink";
+import { startThread } from "@/db/threads/threads";
 import type { TokenizerMatcher } from "@/lib/tokens/matching/matcher";
 import type { FileOwner } from "./file-owner";
 import { Run } from "./run";
 import type { RunSpec } from "./run-spec";
-import { startThread } from "./threads";
 
 /** Gives each database one thread, however many runs it holds. Other files have no lock to mind, and share one. */
 export class RunFactory {

@@ -1,5 +1,6 @@
 import { EventEmitter, once } from "node:events";
-import { proxy, type Remote } from "comlink";
+import type { MessagePort } from "node:worker_threads";
+import { proxy, type Remote, transfer } from "comlink";
 import { eq } from "drizzle-orm";
 import { IndexReader } from "@/db/index/index-reader";
 import { indexPath, openIndexForReading } from "@/db/index/open-index";
@@ -11,11 +12,12 @@ import { DEFAULT_THRESHOLDS, type Thresholds } from "@/lib/checks/thresholds";
 import { decodeParts, type Format } from "@/lib/formats/format";
 import { formatNamed } from "@/lib/formats/registry";
 import type { Experience } from "@/lib/model/experience";
+import { thinned } from "@/lib/model/lists";
 import type { Feature, RunStatus } from "@/lib/model/status";
 import { UserError } from "@/lib/model/user-error";
 import type { Tokenizer } from "@/lib/tokens/decode";
 import type { TokenizerChoice, TokenizerMatcher } from "@/lib/tokens/matching/matcher";
-import type { FileOwner, RunUpdate } from "./file-owner";
+import type { FileOwner } from "./file-owner";
 import { firstEvent } from "./first-event";
 import type { RunSpec } from "./run-spec";
 
@@ -74,7 +76,7 @@ export class Run extends EventEmitter<{ status: [] }> {
     await this.owner.open(
       this.spec,
       indexFile,
-      proxy((update: RunUpdate) => this.update(update)),
+      proxy((update: Partial<RunStatus>) => this.update(update)),
       proxy(askForTokenizer),
     );
     await opening;
@@ -83,8 +85,8 @@ export class Run extends EventEmitter<{ status: [] }> {
   private openIndex(indexFile: string): void {
     const index = new IndexReader(openIndexForReading(indexFile));
     registerFunctions(index.database);
-    const read = (locators: string[]) => this.owner.read(this.name, locators);
-    this.opened = { index, scans: new Scans(index, { spec: this.spec, threadScript: this.scanThread, read }) };
+    const serveReads = (port: MessagePort) => this.owner.serveReads(this.name, transfer(port, [port]));
+    this.opened = { index, scans: new Scans(index, { spec: this.spec, threadScript: this.scanThread, serveReads }) };
   }
 
   get index(): IndexReader {
@@ -116,7 +118,7 @@ export class Run extends EventEmitter<{ status: [] }> {
       this.name,
       rows.map((row) => row.locator),
     );
-    const decoded = decodeParts(this.format, this.spec.kind, rows, records);
+    const decoded = decodeParts(this.format.decode, this.spec.kind, rows, records);
     return rows.map((row, nth) => this.completed(row, decoded[nth]));
   }
 
@@ -139,7 +141,7 @@ export class Run extends EventEmitter<{ status: [] }> {
 
   async loadOne(row: RowAddress): Promise<Experience> {
     const [record] = await this.owner.read(this.name, [row.locator]);
-    return this.completed(row, decodeParts(this.format, this.spec.kind, [row], [record])[0]);
+    return this.completed(row, decodeParts(this.format.decode, this.spec.kind, [row], [record])[0]);
   }
 
   /** Only the index knows about repeated ids, the problem of an episode's later turns, and the tree above a parent. */
@@ -201,10 +203,9 @@ export class Run extends EventEmitter<{ status: [] }> {
     const spread = records
       .flatMap((record) => this.format.decode(record, this.spec.kind))
       .filter(({ tokens }) => tokens);
-    const stride = Math.ceil(spread.length / TOKENIZER_SAMPLE_ROWS);
     const sample =
       spread.length > 0
-        ? spread.filter((_, nth) => nth % stride === 0)
+        ? thinned(spread, spread.length / TOKENIZER_SAMPLE_ROWS)
         : await this.load(this.index.matching(eq(experiences.hasTokens, 1), TOKENIZER_SAMPLE_ROWS));
     this.choiceRows = Math.max(this.choiceRows, records.length, spread.length);
     const choice = await this.matcher.choose(sample, this.format.tokenizerBeside?.(this.spec.file));
@@ -220,6 +221,7 @@ export class Run extends EventEmitter<{ status: [] }> {
     }
     // A search's hits are kept by position, which other rows are about to take.
     if (change.indexed !== undefined && change.indexed < this.status.indexed) this.opened?.scans.forgetAll();
+    if (change.indexed !== undefined && change.indexed > this.status.indexed) this.opened?.scans.noteGrowth();
     const isRewrite = change.indexed === this.status.indexed && change.revision !== this.status.revision;
     if (isRewrite) this.opened?.scans.forgetRewritable();
     if (change.ready || change.indexed === 0) this.seenAhead.clear();

@@ -1,6 +1,5 @@
-import { parentPort } from "node:worker_threads";
-import { expose } from "comlink";
-import nodeEndpoint from "comlink/dist/umd/node-adapter.js";
+import { workerData } from "node:worker_threads";
+import { serveParent } from "@/db/threads/threads";
 import { Prober } from "./prober";
 
-if (parentPort) expose(new Prober(), nodeEndpoint(parentPort));
+serveParent(new Prober(workerData.job, workerData.port));

@@ -1,15 +1,18 @@
 import { EventEmitter } from "node:events";
-import type { SummaryRow } from "@/db/index/schema";
-import { startThread } from "@/db/runs/threads";
+import { MessageChannel, type MessagePort } from "node:worker_threads";
+import { reportDamage } from "@/db/index/damage";
+import { startThread } from "@/db/threads/threads";
 import type { Value } from "@/lib/filter/values";
 import { messageOf } from "@/lib/model/user-error";
-import type { SourceRecord } from "@/lib/sources/source";
 import { describeProbe } from "./probe";
 import type { ProbeJob, Prober } from "./prober";
+import type { ScannedRow } from "./scanned-rows";
 
-const BATCH_ROWS = 128;
+const BATCH_ROWS = 256;
 /** Rows can be hundreds of times longer than usual, and a batch of them must not pass for a stall. */
 const BATCH_TOKENS = 500_000;
+/** One is read and one is on its way while another is probed. */
+const BATCHES_AHEAD = 3;
 const STALL_MS = 8000;
 /** A scan stops once nobody has asked about it for this long. */
 const INTEREST_MS = 10_000;
@@ -17,19 +20,27 @@ const INTEREST_MS = 10_000;
 export interface ScanSubject {
   job: ProbeJob;
   threadScript: string;
-  rowsAfter(position: number, count: number): SummaryRow[];
-  read(locators: string[]): Promise<(SourceRecord | undefined)[]>;
+  rowsAfter(position: number, count: number): ScannedRow[];
+  serveReads(port: MessagePort): Promise<void>;
   keep(positions: number[], values: Value[]): void;
+}
+
+interface Batch {
+  positions: number[];
+  /** Once it and all before it have been read. */
+  fetched: Promise<void>;
+  values: Promise<Value[]>;
 }
 
 /** One pass over a run's records, which can pause and go on. Emits `progress` after each batch, and when it stops. */
 export class Scan extends EventEmitter<{ progress: [] }> {
   /** Every row up to this position has been probed. */
   scanned = 0;
+  hasHits = false;
   /** Why it stopped. A stalled scan is never tried again. */
   failure?: { stalled: boolean; message: string };
+  isRunning = false;
   private wantedUntil = 0;
-  private running = false;
 
   constructor(private readonly subject: ScanSubject) {
     super();
@@ -39,7 +50,11 @@ export class Scan extends EventEmitter<{ progress: [] }> {
   /** Keeps it going for a while, or starts it if there are rows left. */
   want(): void {
     this.wantedUntil = performance.now() + INTEREST_MS;
-    if (!this.running && !this.failure && this.nextRows(this.scanned).length > 0) void this.run();
+    if (!this.isRunning && !this.failure && this.nextRows(this.scanned).length > 0) void this.run();
+  }
+
+  get isWanted(): boolean {
+    return performance.now() < this.wantedUntil;
   }
 
   pause(): void {
@@ -52,44 +67,64 @@ export class Scan extends EventEmitter<{ progress: [] }> {
     this.pause();
   }
 
-  private nextRows(after: number): SummaryRow[] {
+  private nextRows(after: number): ScannedRow[] {
     let tokens = 0;
-    return this.subject.rowsAfter(after, BATCH_ROWS).filter(({ promptLength, responseLength }) => {
+    return this.subject.rowsAfter(after, BATCH_ROWS).filter((row) => {
       const fits = tokens < BATCH_TOKENS;
-      tokens += (promptLength ?? 0) + (responseLength ?? 0);
+      tokens += row.tokens;
       return fits;
     });
   }
 
   private async run(): Promise<void> {
-    const { job, threadScript, read, keep } = this.subject;
-    const { thread, service: prober } = startThread<Prober>(threadScript);
-    const crash = new Promise<never>((_, reject) => thread.on("error", reject));
-    const fetchAfter = (position: number) => {
-      const rows = this.nextRows(position);
-      return read(rows.map((row) => row.locator)).then((records) => ({ rows, records }));
-    };
-    this.running = true;
+    this.isRunning = true;
     try {
-      let [batch] = await Promise.all([fetchAfter(this.scanned), Promise.race([prober.prepare(job), crash])]);
-      while (batch.rows.length > 0 && performance.now() < this.wantedUntil) {
-        const positions = batch.rows.map((row) => row.position);
-        const end = positions.at(-1) ?? this.scanned;
-        const probing = this.unlessStalled(Promise.race([prober.probe(job, batch.rows, batch.records), crash]));
-        // The file's thread reads the next batch while this one is probed.
-        const [values, next] = await Promise.all([probing, fetchAfter(end)]);
-        if (this.failure) break;
-        keep(positions, values);
-        this.scanned = end;
-        this.emit("progress");
-        batch = next;
-      }
+      await this.probeWhileWanted();
     } catch (error) {
-      this.failure ??= { stalled: false, message: messageOf(error) };
+      this.failure ??= { stalled: false, message: messageOf(reportDamage(error) ?? error) };
+    }
+    this.isRunning = false;
+    this.emit("progress");
+  }
+
+  private async probeWhileWanted(): Promise<void> {
+    const { job, threadScript, serveReads, keep } = this.subject;
+    const { port1: port, port2: readersPort } = new MessageChannel();
+    const options = { workerData: { job, port }, transferList: [port] };
+    const { thread, service: prober, unlessCrashed } = startThread<Prober>(threadScript, options);
+    const ready = Promise.all([serveReads(readersPort), unlessCrashed(prober.prepare())]);
+    // The first batch meets its failure, unless listing that batch's rows has failed too.
+    ready.catch(() => {});
+    const queue: Batch[] = [];
+    const fillQueue = () => {
+      while (queue.length < BATCHES_AHEAD) {
+        const previous = queue.at(-1);
+        const after = previous?.positions.at(-1) ?? this.scanned;
+        const rows = this.nextRows(after);
+        if (rows.length === 0) return;
+        const fetched = Promise.all([previous?.fetched ?? ready, unlessCrashed(prober.fetch(after, rows))]).then(
+          () => {},
+        );
+        const values = fetched.then(() => unlessCrashed(prober.probe(after)));
+        // A failure is met when its batch's turn comes.
+        values.catch(() => {});
+        queue.push({ positions: rows.map((row) => row.position), fetched, values });
+      }
+    };
+    try {
+      for (fillQueue(); queue[0] && this.isWanted; fillQueue()) {
+        const { positions, fetched, values: probing } = queue[0];
+        await fetched;
+        const values = await this.unlessStalled(probing);
+        if (this.failure) break;
+        queue.shift();
+        keep(positions, values);
+        this.hasHits ||= values.some((value) => value !== undefined);
+        this.scanned = positions.at(-1) ?? this.scanned;
+        this.emit("progress");
+      }
     } finally {
-      this.running = false;
       void thread.terminate();
-      this.emit("progress");
     }
   }
 

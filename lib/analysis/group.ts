@@ -35,8 +35,11 @@ export function standings(rows: Sibling[]): Standing[] {
     }
   }
   const memberOf = (row: Sibling) => (row.episode === null ? undefined : lastTurns.get(row.episode)) ?? row;
-  const rewardOf = ({ reward }: Sibling) => (reward !== undefined && Number.isFinite(reward) ? [reward] : []);
-  const rewards = rows.filter((row) => memberOf(row) === row).flatMap(rewardOf);
+  const rewardOf = ({ reward }: Sibling) => (Number.isFinite(reward) ? reward : undefined);
+  const rewards = rows
+    .filter((row) => memberOf(row) === row)
+    .map(rewardOf)
+    .filter((reward) => reward !== undefined);
 
   const several = rewards.length > 1;
   const mean = several ? rewards.reduce((sum, reward) => sum + reward, 0) / rewards.length : 0;
@@ -51,7 +54,7 @@ export function standings(rows: Sibling[]): Standing[] {
   const zeroVariance =
     several && rewards.reduce((a, b) => Math.max(a, b)) - rewards.reduce((a, b) => Math.min(a, b)) <= EPSILON;
   return rows.map((row) => {
-    const [reward] = rewardOf(memberOf(row));
+    const reward = rewardOf(memberOf(row));
     const advantage = reward === undefined ? undefined : (reward - mean) / divisors[row.convention ?? "grpo"] || 0;
     return { counts: memberOf(row) === row, advantage, zeroVariance };
   });

@@ -19,8 +19,8 @@ export interface Visit {
 }
 
 export function passRateOf(visits: Visit[]): number {
-  const total = (count: "passed" | "rewarded") => visits.reduce((sum, visit) => sum + visit[count], 0);
-  return total("passed") / total("rewarded");
+  const passed = visits.reduce((sum, visit) => sum + visit.passed, 0);
+  return passed / visits.reduce((sum, visit) => sum + visit.rewarded, 0);
 }
 
 export function meanRewardOf(visits: Visit[]): number {
@@ -31,7 +31,14 @@ export function meanRewardOf(visits: Visit[]): number {
 /** `change` is the late pass rate minus the early one. Visits are in step order. */
 export function trendOf(visits: Visit[]): { trend: Trend; change: number | null } {
   const span = Math.ceil(visits.length / 3);
-  const rateFrom = (start: number) => passRateOf(visits.slice(start, start + span));
+  // Running totals, as the stretches overlap.
+  const [passed, rewarded] = [[0], [0]];
+  visits.forEach((visit, nth) => {
+    passed.push((passed[nth] ?? 0) + visit.passed);
+    rewarded.push((rewarded[nth] ?? 0) + visit.rewarded);
+  });
+  const within = (totals: number[], start: number) => (totals[start + span] ?? 0) - (totals[start] ?? 0);
+  const rateFrom = (start: number) => within(passed, start) / within(rewarded, start);
   const late = rateFrom(visits.length - span);
   const change = visits.length > 1 ? late - rateFrom(0) : null;
   const overall = passRateOf(visits);

@@ -1,4 +1,4 @@
-import { END_CHARACTERS, type PhraseShift } from "@/lib/model/patterns";
+import { END_CHARACTERS, type PhraseShift } from "@/lib/replies/patterns";
 import { anyOfPattern, UNSPACED } from "@/lib/tokens/plain-text";
 import { TEMPLATE_MARKERS } from "@/lib/tokens/templates";
 

@@ -1,5 +1,5 @@
-import { signalAt, type Tokens } from "@/lib/model/experience";
-import { isMeasurement, signalKind } from "@/lib/model/signals";
+import type { Signal, Tokens } from "@/lib/model/experience";
+import { isMeasurement, type SignalKind, signalKind } from "@/lib/model/signals";
 import type { Range } from "@/lib/tokens/token-text";
 
 /** A stretch of tokens, reduced to its extremes so that a single spike survives. */
@@ -18,27 +18,36 @@ export function profileSignal({ mask, signals }: Tokens, name: string, range: Ra
   const length = range.to - range.from;
   const buckets = Math.min(count, length);
   const edge = (nth: number) => range.from + Math.floor((length * nth) / buckets);
-  return Array.from({ length: buckets }, (_, nth) => {
-    const bucket: Bucket = { from: edge(nth), to: edge(nth + 1), trained: 0, irregular: false, peak: edge(nth) };
-    let [least, most, sum, measured] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY, 0, 0];
-    let farthest = -1;
-    for (let index = bucket.from; index < bucket.to; index++) {
-      if (!mask[index]) continue;
-      bucket.trained++;
-      const stored = signalAt(signals[name], index);
-      if (stored === undefined) continue;
-      const regular = isMeasurement(kind, stored);
-      const value = stored - (kind.centre ?? 0);
-      const distance = regular ? Math.abs(value) : Number.POSITIVE_INFINITY;
-      if (distance > farthest) [farthest, bucket.peak] = [distance, index];
-      bucket.irregular ||= !regular;
-      if (!regular) continue;
-      least = Math.min(least, value);
-      most = Math.max(most, value);
-      sum += value;
-      measured++;
+  return Array.from({ length: buckets }, (_, nth) => bucketOf(mask, signals[name], kind, edge(nth), edge(nth + 1)));
+}
+
+function bucketOf(mask: Uint8Array, signal: Signal | undefined, kind: SignalKind, from: number, to: number): Bucket {
+  const centre = kind.centre ?? 0;
+  const bucket: Bucket = { from, to, trained: 0, irregular: false, peak: from };
+  let least = Number.POSITIVE_INFINITY;
+  let most = Number.NEGATIVE_INFINITY;
+  let sum = 0;
+  let measured = 0;
+  let farthest = -1;
+  for (let index = from; index < to; index++) {
+    if (!mask[index]) continue;
+    bucket.trained++;
+    if (!signal?.present[index]) continue;
+    const stored = signal.values[index] ?? 0;
+    const regular = isMeasurement(kind, stored);
+    const value = stored - centre;
+    const distance = regular ? Math.abs(value) : Number.POSITIVE_INFINITY;
+    if (distance > farthest) {
+      farthest = distance;
+      bucket.peak = index;
     }
-    if (measured > 0) bucket.values = { least, most, mean: sum / measured };
-    return bucket;
-  });
+    bucket.irregular ||= !regular;
+    if (!regular) continue;
+    least = Math.min(least, value);
+    most = Math.max(most, value);
+    sum += value;
+    measured++;
+  }
+  if (measured > 0) bucket.values = { least, most, mean: sum / measured };
+  return bucket;
 }

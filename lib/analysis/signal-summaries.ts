@@ -1,5 +1,5 @@
-import { signalAt, type Tokens } from "@/lib/model/experience";
-import { isMeasurement, signalKind } from "@/lib/model/signals";
+import type { Tokens } from "@/lib/model/experience";
+import { sentinelOf, signalKind } from "@/lib/model/signals";
 import { k3 } from "./derived-signals";
 
 interface PairSummary {
@@ -18,15 +18,19 @@ function summarisePair(
 ): PairSummary | undefined {
   const [first, second] = [signals[firstName], signals[secondName]];
   if (!first || !second) return undefined;
-  const kind = signalKind(firstName);
+  const sentinel = sentinelOf(signalKind(firstName));
   let [sum, largest, at, count] = [0, Number.NEGATIVE_INFINITY, 0, 0];
   for (let index = 0; index < mask.length; index++) {
-    const a = mask[index] ? signalAt(first, index) : undefined;
-    const b = signalAt(second, index);
-    if (a === undefined || b === undefined || !isMeasurement(kind, a) || !isMeasurement(kind, b)) continue;
+    if (mask[index] === 0 || first.present[index] === 0 || second.present[index] === 0) continue;
+    const a = first.values[index] ?? Number.NaN;
+    const b = second.values[index] ?? Number.NaN;
+    if (!Number.isFinite(a) || !Number.isFinite(b) || a === sentinel || b === sentinel) continue;
     const value = combine(a, b);
     sum += value;
-    if (value > largest) [largest, at] = [value, index];
+    if (value > largest) {
+      largest = value;
+      at = index;
+    }
     count++;
   }
   return count > 0 ? { mean: sum / count, largest, at, count } : undefined;
@@ -57,14 +61,4 @@ export function logprobGap(tokens: Tokens): PairSummary | undefined {
 export function klEstimate(tokens: Tokens): number | undefined {
   const other = tokens.signals.ref_logprob ? "ref_logprob" : "teacher_logprob";
   return summarisePair(tokens, ["logprob", other], (own, theirs) => k3(theirs - own))?.mean;
-}
-
-/** The last trained token's id with its neighbours'. If nothing is trained, the response's last token stands in. */
-export function endingOf({ ids, mask, promptLength }: Tokens): { before?: number; last?: number; after?: number } {
-  if (promptLength === ids.length) return {};
-  const trained = mask.lastIndexOf(1);
-  // With neither a prompt nor a trained token, the ids may be a bare text that never had a stop token.
-  if (trained < 0 && promptLength === 0) return {};
-  const at = trained < 0 ? ids.length - 1 : trained;
-  return { before: ids[at - 1], last: ids[at], after: ids[at + 1] };
 }

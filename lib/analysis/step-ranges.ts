@@ -1,3 +1,5 @@
+import { formatSteps } from "@/lib/model/wording";
+
 export interface StepRange {
   first: number;
   last: number;
@@ -22,5 +24,5 @@ export function poolSteps(steps: [step: number, count: number, total: number][],
 }
 
 export function nameOfRange({ first, last }: StepRange): string {
-  return first === last ? String(first) : `${first}–${last}`;
+  return formatSteps([first, last]);
 }

@@ -1,5 +1,5 @@
-import type { Tokens } from "@/lib/model/experience";
-import { isMeasurement, signalKind } from "@/lib/model/signals";
+import type { Signal, Tokens } from "@/lib/model/experience";
+import { sentinelOf, signalKind } from "@/lib/model/signals";
 
 export interface TokenStatistics {
   promptLength: number;
@@ -11,17 +11,20 @@ export interface TokenStatistics {
   leftOut: number;
 }
 
+const NO_SIGNAL: Signal = { values: new Float32Array(), present: new Uint8Array() };
+
 export function tokenStatistics({ ids, promptLength, mask, signals }: Tokens): TokenStatistics {
-  const { logprob } = signals;
-  const kind = signalKind("logprob");
+  const { values, present } = signals.logprob ?? NO_SIGNAL;
+  const sentinel = sentinelOf(signalKind("logprob"));
   let trained = 0;
   let counted = 0;
   let sum = 0;
-  for (let index = promptLength; index < ids.length; index++) {
-    if (!mask[index]) continue;
+  for (let index = promptLength; index < mask.length; index++) {
+    if (mask[index] === 0) continue;
     trained++;
-    const value = logprob?.present[index] ? logprob.values[index] : undefined;
-    if (value !== undefined && isMeasurement(kind, value)) {
+    if (present[index] !== 1) continue;
+    const value = values[index] ?? Number.NaN;
+    if (Number.isFinite(value) && value !== sentinel) {
       counted++;
       sum -= value;
     }

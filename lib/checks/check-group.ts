@@ -18,13 +18,14 @@ export interface GroupCheck<Row> {
 
 /** Runs the rules that compare siblings, on a group's rows in source order. */
 export function checkGroup<Row extends GroupRow>(all: Row[], thresholds: Thresholds): GroupCheck<Row> {
-  const sameIds = [...groupBy(all, ({ id }) => id.replace(/~\d+$/, "")).values()];
-  const rows = sameIds.flatMap((copies) => copies.slice(0, 1));
-  const result: GroupCheck<Row> = {
-    hits: new Map(),
-    lacks: [],
-    repeats: new Set(sameIds.flatMap((copies) => copies.slice(1))),
-  };
+  const result: GroupCheck<Row> = { hits: new Map(), lacks: [], repeats: new Set() };
+  const ids = new Set<string>();
+  for (const row of all) {
+    const id = row.id.includes("~") ? row.id.replace(/~\d+$/, "") : row.id;
+    if (ids.has(id)) result.repeats.add(row);
+    ids.add(id);
+  }
+  const rows = all.filter((row) => !result.repeats.has(row));
   const isStepWise = rows.some(({ turn }) => turn);
   if (!isStepWise) result.lacks.push("episode");
 

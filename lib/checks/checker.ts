@@ -1,3 +1,4 @@
+import { type TokenStatistics, tokenStatistics } from "@/lib/analysis/token-statistics";
 import type { Experience, Tokens, Warning } from "@/lib/model/experience";
 import { type Lack, lackBits } from "./lacks";
 import type { Markers } from "./markers";
@@ -7,32 +8,49 @@ import { checkPrefix } from "./rules/prefix-break";
 import type { Thresholds } from "./thresholds";
 import { findTurns } from "./turns";
 
+const BLOCKABLE_RULES = ROW_RULES.map((rule) => ({ rule, blockers: lackBits(rule.blockedBy) }));
 const NO_TOKENS: Tokens = { ids: new Int32Array(), promptLength: 0, mask: new Uint8Array(), signals: {} };
 
 /** Runs the rules that need nothing but an experience, or two turns of an episode. */
 export class Checker {
   constructor(
     readonly thresholds: Thresholds,
-    private readonly markers?: Markers,
+    readonly markers?: Markers,
   ) {}
 
-  checkRow(experience: Experience, newestVersion?: number): { hits: Map<Rule, Hit>; lacks: number } {
+  checkRow(
+    experience: Experience,
+    newestVersion?: number,
+  ): { hits: Map<Rule, Hit>; lacks: number; statistics: TokenStatistics } {
     const { thresholds } = this;
     const { tokens = NO_TOKENS } = experience;
     const markers = tokens.pieces ? undefined : this.markers;
-    const turns = markers ? findTurns(tokens, markers) : [];
+    const statistics = tokenStatistics(tokens);
+    const unusual = markers?.findUnusual(tokens.ids) ?? [];
+    const turns = markers ? findTurns(tokens, markers, unusual) : [];
     const lacks = lacksOf(experience);
     if (!markers) lacks.add("tokenizer");
     if (turns.length === 0) lacks.add("template");
 
-    const row: CheckedRow = { experience, tokens, turns, markers, thresholds, lacks, newestVersion };
+    const row: CheckedRow = {
+      experience,
+      tokens,
+      statistics,
+      unusual,
+      turns,
+      markers,
+      thresholds,
+      lacks,
+      newestVersion,
+    };
     const hits = new Map<Rule, Hit>();
-    for (const rule of ROW_RULES) {
-      const result = rule.blockedBy.some((lack) => lacks.has(lack)) ? undefined : rule.check(row);
-      if (typeof result === "string") lacks.add(result);
+    let bits = lackBits(lacks);
+    for (const { rule, blockers } of BLOCKABLE_RULES) {
+      const result = bits & blockers ? undefined : rule.check(row);
+      if (typeof result === "string") bits = lackBits(lacks.add(result));
       else if (result) hits.set(rule, result);
     }
-    return { hits, lacks: lackBits(lacks) };
+    return { hits, lacks: bits, statistics };
   }
 
   /** Null if either turn has no tokens to compare, or it is not known where the later one's prompt ends. */
@@ -50,9 +68,12 @@ export function hasUsableMask({ truncation, warnings }: Experience): boolean {
   return truncation !== "prompt" && !warnings.some(losesMask);
 }
 
+/** As producers store it. A warning has only that name, as it must survive an export. */
+const NAME_OF_MASK = /^(action_|loss_|token_loss_)?masks?$/;
+
 function losesMask({ code, message, stored = {} }: Warning): boolean {
   const names = [...Object.keys(stored), message.split(" ")[0] ?? ""];
-  return code === "prompt-length" || names.some((name) => /^(action_)?masks?$/.test(name));
+  return code === "prompt-length" || names.some((name) => NAME_OF_MASK.test(name));
 }
 
 function lacksOf({ error, kind, tokens, truncation, warnings }: Experience): Set<Lack> {

@@ -1,9 +1,9 @@
+import type { TokenIds } from "@/lib/model/experience";
+import type { NamedTokens } from "@/lib/tokens/loading/definition";
 import { PieceFlag, type PieceTable } from "@/lib/tokens/piece-table";
 import { TEMPLATES } from "@/lib/tokens/templates";
+import type { Range } from "@/lib/tokens/token-text";
 import { decodeUtf8 } from "@/lib/tokens/utf8";
-
-/** What a tokenizer's config calls its special tokens. Null says that it has none, and undefined says nothing. */
-export type NamedTokens = Partial<Record<"bos" | "eos" | "pad", string | null>>;
 
 /** A chat template's markers, as one tokenizer's ids. */
 export interface Family {
@@ -17,17 +17,31 @@ export interface Family {
 const CHATML_OPENER = "<|im_start|>";
 const LLAMA_3 = { header: "<|start_header_id|>", headerId: 128006, endOfMessageId: 128008 };
 
+function isOrdinary(pieces: PieceTable, id: number): boolean {
+  return (pieces.flagsOf(id) & (PieceFlag.known | PieceFlag.added)) === PieceFlag.known;
+}
+
+/** The unbroken range of ordinary ids around the vocabulary's middle, which is nearly all of it. */
+function ordinaryRange(pieces: PieceTable): Range {
+  const range = { from: pieces.size >> 1, to: pieces.size >> 1 };
+  while (isOrdinary(pieces, range.from - 1)) range.from--;
+  while (isOrdinary(pieces, range.to)) range.to++;
+  return range;
+}
+
 /** The tokens that structure a sequence, looked up by their text. */
 export class Markers {
   readonly families: Family[];
   /** Only if it serves as nothing else. */
   readonly bos: number | undefined;
   readonly chatmlOpener: number | undefined;
+  private readonly ordinary: Range;
 
   constructor(
     readonly pieces: PieceTable,
     named: NamedTokens,
   ) {
+    this.ordinary = ordinaryRange(pieces);
     const ids = new Map<string, number>();
     for (let id = 0; id < pieces.size; id++) if (pieces.flagsOf(id) & PieceFlag.added) ids.set(this.textOf(id), id);
     const known = <Value>(entries: [string, Value][]) =>
@@ -51,6 +65,17 @@ export class Markers {
     const bos = named.bos === undefined ? TEMPLATES.find((template) => ids.has(template.bos ?? ""))?.bos : named.bos;
     this.bos = bos && ![named.eos, named.pad, CHATML_OPENER].includes(bos) ? ids.get(bos) : undefined;
     this.chatmlOpener = ids.get(CHATML_OPENER);
+  }
+
+  /** Where the tokens are that are added to the vocabulary or not in it. Several rules look at these alone. */
+  findUnusual(ids: TokenIds): number[] {
+    const { from, to } = this.ordinary;
+    const unusual: number[] = [];
+    for (let index = 0; index < ids.length; index++) {
+      const id = ids[index] ?? -1;
+      if ((id < from || id >= to) && !isOrdinary(this.pieces, id)) unusual.push(index);
+    }
+    return unusual;
   }
 
   textOf(id: number | undefined): string {

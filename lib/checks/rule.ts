@@ -1,3 +1,4 @@
+import type { TokenStatistics } from "@/lib/analysis/token-statistics";
 import type { Experience, Tokens } from "@/lib/model/experience";
 import type { Severity } from "@/lib/model/findings";
 import type { Lack } from "./lacks";
@@ -25,6 +26,9 @@ export interface Hit {
 export interface CheckedRow {
   experience: Experience;
   tokens: Tokens;
+  statistics: TokenStatistics;
+  /** As `Markers.findUnusual` gives them. */
+  unusual: number[];
   turns: TokenTurn[];
   markers: Markers | undefined;
   thresholds: Thresholds;

@@ -20,11 +20,14 @@ export interface TokenTurn extends Range {
 }
 
 /** By the first family of templates that finds any. A role comes from the header, never from the mask. */
-export function findTurns(tokens: Tokens, markers: Markers, length = unpaddedLength(tokens, markers)): TokenTurn[] {
-  const { flags } = markers.pieces;
+export function findTurns(
+  tokens: Tokens,
+  markers: Markers,
+  unusual: number[],
+  length = unpaddedLength(tokens, markers),
+): TokenTurn[] {
   const { ids } = tokens;
-  const added: number[] = [];
-  for (let index = 0; index < length; index++) if ((flags[ids[index] ?? -1] ?? 0) & PieceFlag.added) added.push(index);
+  const added = unusual.filter((index) => index < length);
   for (const family of markers.families) {
     const turns = turnsOfFamily(ids, added, length, family, markers);
     if (turns.length > 0) return turns;

@@ -8,7 +8,7 @@ export class ByteReader {
     bytes: Uint8Array,
     private readonly subject: string,
   ) {
-    this.bytes = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.bytes = Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   }
 
   /** Steps over `length` bytes and returns where they start. */
@@ -28,7 +28,7 @@ export class ByteReader {
   }
 
   u8(): number {
-    return this.bytes.readUInt8(this.skip(1));
+    return this.bytes[this.skip(1)] ?? 0;
   }
 
   u16(): number {

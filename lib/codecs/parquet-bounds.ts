@@ -7,7 +7,7 @@ import { readVarInt } from "hyparquet/src/thrift.js";
 import { decompressLz4, decompressLz4Raw, decompressZstd } from "hyparquet-compressors";
 import { MAX_UNPACKED_BYTES, MAX_VALUES, PastLimit } from "@/lib/model/limits";
 import { ByteReader } from "./byte-reader";
-import type { RangeReader } from "./zip";
+import type { RangeReader } from "./range-reader";
 
 const MAX_ROWS = 1_000_000;
 

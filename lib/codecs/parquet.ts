@@ -1,9 +1,9 @@
 import { parquetMetadataAsync, parquetReadObjects, parquetSchema } from "hyparquet";
 import { type Json, type JsonObject, toJsonInteger, toJsonNumber } from "@/lib/model/json";
 import { BOUNDED_COMPRESSORS, checkParquetBounds, checkUnpackedSize } from "./parquet-bounds";
-import { type RangeReader, Unfinished } from "./zip";
+import { type RangeReader, Unfinished } from "./range-reader";
 
-export const PARQUET_MAGIC = "PAR1";
+const PARQUET_MAGIC = "PAR1";
 
 export interface ParquetTable {
   columns: { name: string; isFloat: boolean }[];

@@ -3,12 +3,13 @@ import { checkJsonBounds, endOfString } from "./json-bounds";
 
 /** The start of a string, or a bare word or number that `JSON.parse` might reject or round. */
 const LITERAL = /"|NaN|-?Infinity|-?\d[\d.eE+-]*/g;
-const MAY_NEED_QUOTES = /NaN|Infinity|(?<![\d.])\d{16}/;
+/** Spelt out, as V8 then skips through a text several characters at a time. */
+const LONG_DIGITS = new RegExp(`${"\\d".repeat(16)}\\d*`, "g");
 
 /** Parses what Python's `json` writes. NaN, the infinities and integers past 2^53 become strings. */
 export function parsePythonJson(text: string): Json {
   checkJsonBounds(text);
-  if (!MAY_NEED_QUOTES.test(text)) return JSON.parse(text);
+  if (!mayNeedQuotes(text)) return JSON.parse(text);
   const literals = new RegExp(LITERAL);
   let quoted = "";
   let copied = 0;
@@ -21,6 +22,15 @@ export function parsePythonJson(text: string): Json {
     }
   }
   return JSON.parse(quoted + text.slice(copied));
+}
+
+function mayNeedQuotes(text: string): boolean {
+  if (text.includes("NaN") || text.includes("Infinity")) return true;
+  LONG_DIGITS.lastIndex = 0;
+  for (let match = LONG_DIGITS.exec(text); match; match = LONG_DIGITS.exec(text)) {
+    if (text[match.index - 1] !== ".") return true;
+  }
+  return false;
 }
 
 function needsQuotes(literal: string): boolean {

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from "@/lib/model/json";
+import { isJsonObject, type Json, objectOf } from "@/lib/model/json";
 import { ByteReader } from "./byte-reader";
 import { isDtype } from "./dtype";
 import { checkJsonBounds } from "./json-bounds";
@@ -15,7 +15,7 @@ export function readSafetensors(bytes: Uint8Array): Map<string, PyValue> {
   const tensors = new Map<string, PyValue>();
   for (const [name, entry] of Object.entries(header)) {
     if (name === "__metadata__") continue;
-    const { dtype, shape, data_offsets: offsets } = isJsonObject(entry) ? entry : {};
+    const { dtype, shape, data_offsets: offsets } = objectOf(entry);
     if (typeof dtype !== "string" || !isCounts(shape) || !isCounts(offsets) || offsets.length !== 2) {
       throw new Error(`tensor "${name}" lacks a valid dtype, shape or data_offsets`);
     }

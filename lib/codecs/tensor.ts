@@ -16,6 +16,7 @@ export function elementCount(shape: number[]): number {
 }
 
 export function rowMajor(shape: number[]): Layout {
+  if (shape.length === 1) return { shape, strides: [1], offset: 0 };
   return { shape, strides: columnMajor(shape.toReversed()).strides.reverse(), offset: 0 };
 }
 
@@ -24,14 +25,12 @@ export function columnMajor(shape: number[]): Layout {
   return { shape, strides: shape.map((_, axis) => elementCount(shape.slice(0, axis))), offset: 0 };
 }
 
+const isCount = (n: number) => Number.isInteger(n) && n >= 0;
+
 /** Throws unless every element lies within storage of `capacity` elements. */
 export function checkLayout({ shape, strides, offset }: Layout, capacity: number): void {
-  const counts = [offset, ...shape, ...strides];
-  if (
-    shape.length > MAX_AXES ||
-    shape.length !== strides.length ||
-    !counts.every((n) => Number.isInteger(n) && n >= 0)
-  ) {
+  const areCounts = isCount(offset) && shape.every(isCount) && strides.every(isCount);
+  if (shape.length > MAX_AXES || shape.length !== strides.length || !areCounts) {
     throw new Error("a tensor has an invalid shape or stride");
   }
   const last = shape.reduce((at, extent, axis) => at + (extent - 1) * (strides[axis] ?? 0), offset);
@@ -54,7 +53,7 @@ export function storageIndex({ shape, strides, offset }: Layout, nth: number): n
 
 /** A view of stored bytes. Nothing is decoded until it is asked for, as images run to megabytes. */
 export class Tensor {
-  private readonly view: DataView;
+  private view?: DataView;
 
   constructor(
     readonly dtype: Dtype,
@@ -63,7 +62,6 @@ export class Tensor {
     private readonly littleEndian = true,
   ) {
     checkLayout(layout, Math.floor(bytes.length / ITEM_SIZE[dtype]));
-    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   }
 
   get shape(): number[] {
@@ -76,6 +74,7 @@ export class Tensor {
 
   element(nth: number): number | bigint | boolean {
     const at = storageIndex(this.layout, nth) * ITEM_SIZE[this.dtype];
+    this.view ??= new DataView(this.bytes.buffer, this.bytes.byteOffset, this.bytes.length);
     const value = readElement(this.view, at, this.dtype, this.littleEndian);
     return this.dtype === "BOOL" ? value !== 0 : value;
   }

@@ -1,7 +1,8 @@
 import { StoredElements } from "./pickle/torch";
 import { unpickle } from "./pickle/unpickle";
 import { PyObject, type PyValue } from "./pickle/values";
-import { type RangeReader, ZipArchive } from "./zip";
+import type { RangeReader } from "./range-reader";
+import { ZipArchive } from "./zip";
 
 /** What `torch.save` writes: a zip with one pickle, and an entry for the elements of each tensor storage. */
 export class TorchFile {

@@ -1,6 +1,7 @@
 import { inflateRawSync } from "node:zlib";
 import { MAX_UNPACKED_BYTES, PastLimit } from "@/lib/model/limits";
 import { ByteReader } from "./byte-reader";
+import { type RangeReader, Unfinished } from "./range-reader";
 
 export const ZIP_MAGIC = "PK\x03\x04";
 
@@ -13,12 +14,6 @@ const SIGNATURE = { entry: 0x02014b50, local: 0x04034b50, end64: 0x06064b50, loc
 const IN_ZIP64_FIELD = 0xffffffff;
 const MAX_READ_BYTES = 2 ** 31 - 1;
 const Method = { stored: 0, deflated: 8 };
-
-/** Gives up to `length` bytes of a file. */
-export type RangeReader = (offset: number, length: number) => Buffer;
-
-/** A file without its closing record, as it is while being written. */
-export class Unfinished extends Error {}
 
 interface Entry {
   method: number;

@@ -1,11 +1,11 @@
 import type { Field } from "./fields";
-import type { Comparator, Filter, Literal } from "./filter";
+import type { Comparator, Condition, Filter, Literal } from "./filter";
 import { regexOf } from "./regex";
 import { equivalents, type Value } from "./values";
 
 export type ReadField = (field: Field) => Value;
 
-/** The meaning of a filter. The SQL that the index runs must agree with it. */
+/** The meaning of a filter. The index must agree with it, by its columns and by SQL. */
 export function evaluate(filter: Filter, read: ReadField): boolean {
   switch (filter.op) {
     case "and":
@@ -14,37 +14,57 @@ export function evaluate(filter: Filter, read: ReadField): boolean {
       return filter.terms.some((term) => evaluate(term, read));
     case "not":
       return !evaluate(filter.term, read);
-    case "is":
-      return filter.state === "null" ? read(filter.field) === undefined : Number.isNaN(read(filter.field));
-    case "compare":
-      return compare(read(filter.field), filter.comparator, filter.value);
-    case "in":
-      return filter.values.some((value) => compare(read(filter.field), "=", value));
-    case "contains":
-    case "matches": {
+    default: {
       const fields: Field[] = filter.field ? [filter.field] : ["response", "prompt"];
-      const regex = regexOf(filter);
-      return fields.some((field) => {
-        const value = read(field);
-        return typeof value === "string" && value.search(regex) >= 0;
-      });
+      const test = testOf(filter);
+      return fields.some((field) => test(read(field)));
     }
   }
 }
 
-function compare(stored: Value, comparator: Comparator, literal: Literal): boolean {
-  if (stored === undefined || Number.isNaN(stored)) return false;
-  const value = typeof stored === "boolean" ? Number(stored) : stored;
-  if (comparator === "=" || comparator === "!=") return equivalents(literal).includes(value) === (comparator === "=");
-  if ((typeof value === "string") !== (typeof literal === "string")) return false;
-  const order =
-    typeof value === "string" ? byCodePoint(value, String(literal)) : Math.sign(value - Number(literal)) || 0;
-  return order === 0 ? comparator.endsWith("=") : comparator.startsWith(order < 0 ? "<" : ">");
+/** Whether a value meets a condition. What is the same for every value is worked out once. */
+export function testOf(condition: Condition): (value: Value) => boolean {
+  switch (condition.op) {
+    case "is":
+      return condition.state === "null" ? (value) => value === undefined : Number.isNaN;
+    case "compare":
+      return comparison(condition.comparator, condition.value);
+    case "in":
+      return membership(condition.values, true);
+    case "contains":
+    case "matches": {
+      const regex = regexOf(condition);
+      return (value) => typeof value === "string" && value.search(regex) >= 0;
+    }
+  }
+}
+
+function membership(literals: Literal[], wanted: boolean): (value: Value) => boolean {
+  const members = new Set(literals.flatMap(equivalents));
+  return (value) =>
+    value !== undefined &&
+    !Number.isNaN(value) &&
+    members.has(typeof value === "boolean" ? Number(value) : value) === wanted;
+}
+
+function comparison(comparator: Comparator, literal: Literal): (value: Value) => boolean {
+  if (comparator === "=" || comparator === "!=") return membership([literal], comparator === "=");
+  const [ifLess, ifEqual, ifGreater] = [
+    comparator.startsWith("<"),
+    comparator.endsWith("="),
+    comparator.startsWith(">"),
+  ];
+  const holds = (left: number, right: number) =>
+    left < right ? ifLess : left > right ? ifGreater : left === right && ifEqual;
+  if (typeof literal === "string") return (value) => typeof value === "string" && holds(byCodePoint(value, literal), 0);
+  const bound = Number(literal);
+  return (value) => value !== undefined && typeof value !== "string" && holds(Number(value), bound);
 }
 
 /** SQLite's order, which differs from JavaScript's beyond U+FFFF. */
-function byCodePoint(left: string, right: string): number {
+export function byCodePoint(left: string, right: string): number {
+  const shared = Math.min(left.length, right.length);
   let at = 0;
-  while (at < left.length && left[at] === right[at]) at++;
-  return (left.codePointAt(at) ?? -1) - (right.codePointAt(at) ?? -1);
+  while (at < shared && left.charCodeAt(at) === right.charCodeAt(at)) at++;
+  return at === shared ? left.length - right.length : (left.codePointAt(at) ?? 0) - (right.codePointAt(at) ?? 0);
 }

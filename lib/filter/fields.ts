@@ -45,7 +45,7 @@ const RESERVED = [...KEYWORDS, "inf", "infinity"];
 /** Reaches an attribute that a built-in field hides. */
 const ATTRIBUTES = "attributes";
 
-export function isBuiltIn(name: string): name is BuiltInField {
+function isBuiltIn(name: string): name is BuiltInField {
   return Object.hasOwn(BUILT_IN_FIELDS, name);
 }
 

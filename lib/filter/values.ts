@@ -26,6 +26,5 @@ export function attributeAt(attributes: Json, path: string[]): Json | undefined 
 export function equivalents(literal: Literal): (number | string)[] {
   if (typeof literal === "boolean") return [Number(literal)];
   if (typeof literal === "number") return Number.isFinite(literal) ? [literal, String(literal)] : [literal];
-  if (literal === "NaN") return [];
-  return String(Number(literal)) === literal ? [literal, Number(literal)] : [literal];
+  return literal !== "NaN" && String(Number(literal)) === literal ? [literal, Number(literal)] : [literal];
 }

@@ -1,11 +1,11 @@
 import { basename } from "node:path";
 import type { Experience, Kind } from "@/lib/model/experience";
 import type { JsonObject } from "@/lib/model/json";
-import { promptHashOf } from "@/lib/model/prompt-hash";
 import { messageOf } from "@/lib/model/user-error";
 import type { RecordPlace, SourceRecord } from "@/lib/sources/source";
 import type { Format } from "./format";
 import { idInStep } from "./id-in-step";
+import { fillInProblem } from "./implied-problem";
 
 type Read = (value: JsonObject, arrays: NonNullable<SourceRecord["arrays"]>, place: RecordPlace) => Experience;
 
@@ -16,9 +16,8 @@ export function decodingDocuments(read: Read, stepOf: (file: string) => number |
     try {
       if (lost !== undefined) throw new Error(lost);
       const experience = read(value, arrays, place);
-      return [
-        { ...experience, problem: experience.problem ?? (experience.turn ? undefined : promptHashOf(experience)) },
-      ];
+      fillInProblem(experience);
+      return [experience];
     } catch (error) {
       const step = stepOf(place.file);
       const where = `Record ${place.ordinal} of ${basename(place.file)}`;

@@ -23,7 +23,7 @@ export interface JsonReader {
   /** The producer keeps a folder with a file for each step. */
   filePerStep?: boolean;
   /** What the place alone says of a record that cannot be read. */
-  identifyBroken?(place: RecordPlace): Pick<Experience, "id" | "step"> | undefined;
+  identifyBroken?(place: RecordPlace): Pick<Experience, "id" | "step">;
   /** Tells a file of totals that goes with the records, and says what to open in its place. */
   explainCompanion?(record: JsonObject): string | undefined;
   /** The totals that the producer wrote beside a file of records, if they are there. */
@@ -59,17 +59,19 @@ export interface Format {
   caveat?: string;
   /** Never throws: a record that cannot be read becomes an experience with `error`. */
   decode(record: SourceRecord, kind: Kind): Experience[];
+  /** A quicker `decode` for a search of readable records. Of an experience with a prompt's ids, it may give just its ids. */
+  decodeIds?(record: SourceRecord, kind: Kind): Experience[];
   /** The end of an id that stays the same when the producer rewrites the rest. */
   lastingSuffix?(id: string): string | undefined;
 }
 
 /** The experience at each row's `part` of its record. A record that several rows share is decoded once. */
 export function decodeParts(
-  format: Format,
+  decode: Format["decode"],
   kind: Kind,
   rows: { part: number }[],
   records: (SourceRecord | undefined)[],
 ): (Experience | undefined)[] {
-  const decoded = new Map(Array.from(new Set(records), (record) => [record, record && format.decode(record, kind)]));
+  const decoded = new Map(Array.from(new Set(records), (record) => [record, record && decode(record, kind)]));
   return rows.map(({ part }, nth) => decoded.get(records[nth])?.[part]);
 }

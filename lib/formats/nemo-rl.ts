@@ -8,7 +8,7 @@ import type { NamedSeries } from "./format";
 import { idInStep } from "./id-in-step";
 import { JsonFields } from "./json/json-fields";
 import { jsonFormat } from "./json/json-format";
-import { NOT_NUMBERS, readNumbers, readTokenIds } from "./json/token-arrays";
+import { readTokenIds } from "./json/token-arrays";
 
 const SIGNALS = new Map([
   ["token_loss_mask", "mask"],
@@ -70,14 +70,14 @@ function readLine(record: JsonObject, { file, ordinal }: RecordPlace): Experienc
     warnings: fields.warnings,
   };
   const problem = promptHashOf(experience);
-  return { ...experience, problem, group: problem === undefined ? undefined : idInStep(step, problem) };
+  return { ...experience, problem, group: idInStep(step, problem) };
 }
 
 function takeTokens(fields: JsonFields, isLeftOut: boolean): Tokens | undefined {
   const ids = fields.take("token_ids", readTokenIds);
   if (!ids) return undefined;
   const arrays = [...SIGNALS].flatMap(([storedAs, signal]): StoredArray[] => {
-    const numbers = fields.takeOrWarn(storedAs, readNumbers, NOT_NUMBERS);
+    const numbers = fields.numbers(storedAs);
     return numbers ? [{ signal, storedAs, ...numbers }] : [];
   });
   // The prompt ends where the model first wrote, which the logprobs show if the mask is all zero.

@@ -12,7 +12,7 @@ import { rsd, rsdBaseline } from "./rsd/format";
 import { skyrl } from "./skyrl";
 import { slime } from "./slime/format";
 import { trinity } from "./trinity/format";
-import { trl } from "./trl/format";
+import { trl } from "./trl";
 import { verifiers } from "./verifiers/results";
 import { verifiersTraces } from "./verifiers/traces";
 import { verl } from "./verl";

@@ -1,9 +1,9 @@
-import { basename, dirname } from "node:path";
+import { basename } from "node:path";
 import { attributeAt } from "@/lib/filter/values";
 import type { Experience } from "@/lib/model/experience";
 import { type Json, type JsonObject, readNumber } from "@/lib/model/json";
 import { textHash } from "@/lib/model/prompt-hash";
-import { matchSeries } from "@/lib/sources/series";
+import { folderAbove, matchSeries } from "@/lib/sources/series";
 import type { RecordPlace } from "@/lib/sources/source";
 import type { NamedSeries } from "./format";
 import { idInStep } from "./id-in-step";
@@ -29,7 +29,7 @@ export const skyrl = jsonFormat(
 function seriesOf(path: string): NamedSeries | undefined {
   const series = matchSeries(path, /(global_step_)(\d{1,15})(_evals\/[^/]+\.jsonl)/);
   if (!series) return undefined;
-  const namedAfter = basename(series.folder) === "dumped_evals" ? dirname(series.folder) : undefined;
+  const namedAfter = folderAbove(series.folder, "dumped_evals");
   return { ...series, namedAfter, label: basename(series.suffix, ".jsonl") };
 }
 
@@ -48,7 +48,7 @@ function readLine(record: JsonObject, { file, ordinal }: RecordPlace): Experienc
     id: idInStep(step, ordinal),
     kind: "rollout",
     step,
-    group: problem === undefined ? undefined : idInStep(step, problem),
+    group: idInStep(step, problem),
     problem,
     reward,
     finish_reason: fields.text("stop_reason"),

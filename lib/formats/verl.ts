@@ -28,7 +28,7 @@ export const verl = jsonFormat("verl", {
   filePerStep: true,
   identifyBroken({ file, ordinal }) {
     const step = stepOfFile(file);
-    return step === undefined ? undefined : { id: `${step}/${ordinal}`, step };
+    return { id: idInStep(step, ordinal), step };
   },
 });
 

@@ -37,7 +37,8 @@ export function alignTokens(
   storedPromptLength: number,
   arrays: StoredArray[],
 ): { tokens: Tokens; warnings: Warning[] } {
-  for (const values of [ids, ...arrays.map((array) => array.values)]) checkTokenCount(values.length);
+  checkTokenCount(ids.length);
+  for (const { values } of arrays) checkTokenCount(values.length);
   const warnings: Warning[] = [];
   const promptLength = Math.min(Math.max(storedPromptLength, 0), ids.length);
   if (promptLength !== storedPromptLength) {
@@ -55,11 +56,10 @@ export function alignTokens(
 
   const aligned = stored.filter(fits);
   const mask = buildMask(aligned.find(({ signal }) => signal === "mask")?.values, ids.length, promptLength);
-  const signals = Object.fromEntries(
-    aligned
-      .filter(({ signal }) => signal !== "mask")
-      .map((array) => [array.signal, buildSignal(array, mask, promptLength)]),
-  );
+  const signals: Tokens["signals"] = {};
+  for (const array of aligned) {
+    if (array.signal !== "mask") setOwn(signals, array.signal, buildSignal(array, mask, promptLength));
+  }
   return { tokens: { ids, promptLength, mask, signals }, warnings };
 }
 

@@ -9,6 +9,11 @@ export function isJsonObject(value: Json | undefined): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** Anything but an object counts as an empty one. */
+export function objectOf(value: Json | undefined): JsonObject {
+  return isJsonObject(value) ? value : {};
+}
+
 /** JSON has no NaN or infinities, so they go under their names. */
 export function toJsonNumber(value: number): JsonNumber {
   if (Number.isFinite(value)) return value;
@@ -29,7 +34,7 @@ export function toJsonInteger(value: bigint): number | string {
 }
 
 /** Plain assignment to the key `__proto__` would replace the object's prototype. */
-export function setOwn(target: JsonObject, key: string, value: Json): void {
+export function setOwn<Value>(target: Record<string, Value>, key: string, value: NoInfer<Value>): void {
   if (key === "__proto__") {
     Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
   } else {

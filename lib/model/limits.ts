@@ -6,7 +6,7 @@ export const MAX_RECORD_BYTES = 256 << 20;
 export const MAX_UNPACKED_BYTES = 512 << 20;
 /** Of one JSON record, pickled list or Parquet file. V8 ends the process on a list of four times as many. */
 export const MAX_VALUES = 32_000_000;
-export const MAX_TOKENS = 4_000_000;
+const MAX_TOKENS = 4_000_000;
 
 /** The input may be sound, but is too large to read. */
 export class PastLimit extends Error {

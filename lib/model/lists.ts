@@ -24,3 +24,9 @@ export function numberRuns(items: string[]): number[] {
   let run = -1;
   return items.map((item, nth) => (item === items[nth - 1] ? run : ++run));
 }
+
+/** An even sample, about `factor` times smaller, that starts with the first. */
+export function thinned<T>(items: T[], factor: number): T[] {
+  const stride = Math.max(Math.ceil(factor), 1);
+  return items.filter((_, nth) => nth % stride === 0);
+}

@@ -31,7 +31,12 @@ export function signalKind(name: string): SignalKind {
   return KNOWN_SIGNALS.get(name) ?? { label: name, scale: "signed" };
 }
 
+/** NaN, which equals nothing, for a signal that has none. */
+export function sentinelOf(kind: SignalKind): number {
+  return kind.scale === "logprob" ? LOGPROB_SENTINEL : Number.NaN;
+}
+
 /** False for values that are shown as stored but enter no statistic and no colour scale. */
 export function isMeasurement(kind: SignalKind, value: number): boolean {
-  return Number.isFinite(value) && !(kind.scale === "logprob" && value === LOGPROB_SENTINEL);
+  return Number.isFinite(value) && value !== sentinelOf(kind);
 }

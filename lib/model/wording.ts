@@ -41,3 +41,9 @@ export function formatPoints(difference: number | null): string {
 export function asList(items: string[]): string {
   return items.map((item) => `\n  ${item}`).join("");
 }
+
+export function formatSteps(steps: [first: number, last: number] | null): string {
+  if (!steps) return "—";
+  const [first, last] = steps;
+  return first === last ? String(first) : `${first}–${last}`;
+}

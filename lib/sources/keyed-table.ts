@@ -37,6 +37,19 @@ export function toRecord({ key }: TableLayout, { [REVISION]: revision, ...fields
   return { locator: String(fields[key]), revision: String(revision), fields };
 }
 
+/** The same for rows that are lists of values, which SQLite gives far sooner than objects. */
+export function recordMaker({ key }: TableLayout, columns: string[]): (values: FieldValue[]) => SourceRecord {
+  const names = columns.slice(0, -1);
+  const blank: Row = Object.fromEntries(names.map((name) => [name, null]));
+  return (values) => {
+    const fields = { ...blank };
+    names.forEach((name, nth) => {
+      fields[name] = values[nth] ?? null;
+    });
+    return { locator: String(fields[key]), revision: String(values.at(-1)), fields };
+  };
+}
+
 export function keyAfter(locator: string | null): bigint {
   return locator === null ? SMALLEST_KEY : BigInt(locator) + 1n;
 }

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
-import { explainingFailure } from "./json/raw-file";
+import { basename, dirname, join } from "node:path";
 import { listStepFiles } from "./json/step-files";
+import { explainingFailure } from "./raw-file";
 import type { SourceAddress } from "./source";
 
 /** A run's files, one for each step, whose paths within `folder` are the prefix, the step and the suffix. */
@@ -18,6 +18,11 @@ export function matchSeries(path: string, pattern: RegExp): (Series & { step: nu
   if (!match) return undefined;
   const [, prefix = "", step, suffix = ""] = match;
   return { folder: path.slice(0, match.index || 1), prefix, suffix, step: Number(step) };
+}
+
+/** The folder above one that has any of these names, which a producer gives it in every run. */
+export function folderAbove(folder: string, ...names: string[]): string | undefined {
+  return names.includes(basename(folder)) ? dirname(folder) : undefined;
 }
 
 /** The files of a run that is not in a database, in the order of their steps. */

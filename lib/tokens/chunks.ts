@@ -1,4 +1,4 @@
-import { type Range, TokenMark, type TokenText, textOfToken } from "./token-text";
+import { type Range, TokenMark, type TokenText } from "./token-text";
 
 const SHORTEST = 192;
 const LONGEST = 512;
@@ -21,7 +21,7 @@ function findCut(spelling: TokenText, start: number): number {
   for (let cut = start + SHORTEST; cut <= start + LONGEST; cut++) {
     if ((marks[cut - 1] ?? 0) & TokenMark.continues) continue;
     if (text[(offsets[cut] ?? 0) - 1] === "\n") return cut;
-    if (textOfToken(spelling, cut).startsWith(" ")) atWord = cut;
+    if (text[offsets[cut] ?? 0] === " " && offsets[cut] !== offsets[cut + 1]) atWord = cut;
     atCharacter = cut;
   }
   return atWord ?? atCharacter;

@@ -10,17 +10,19 @@ export interface Tokenizer {
   decode(ids: TokenIds): string;
 }
 
+/** Neighbours that agree in these flags are decoded together. */
+const RUN_KIND = PieceFlag.known | PieceFlag.byteFallback;
+
 export function unknownIdText(id: number): string {
   return `<id:${id}>`;
 }
 
 /** Decodes as Python's `tokenizers` does. `decodeKnown` stands in for the table where that is not exact. */
 export function decodeIds(pieces: PieceTable, ids: TokenIds, decodeKnown?: (ids: number[]) => string): string {
-  const runKind = (index: number) => pieces.flagsOf(ids[index] ?? -1) & (PieceFlag.known | PieceFlag.byteFallback);
   let text = "";
-  for (let from = 0, to = 1; from < ids.length; from = to++) {
-    const kind = runKind(from);
-    while (to < ids.length && runKind(to) === kind) to++;
+  for (let from = 0, to = 0; from < ids.length; from = to) {
+    const kind = pieces.flagsOf(ids[from] ?? -1) & RUN_KIND;
+    to = endOfRun(pieces.flags, ids, from, kind);
     if (kind === 0) {
       text += Array.from(ids.subarray(from, to), unknownIdText).join("");
     } else if (decodeKnown && from === 0) {
@@ -33,6 +35,12 @@ export function decodeIds(pieces: PieceTable, ids: TokenIds, decodeKnown?: (ids:
     }
   }
   return pieces.decoding === "join-and-strip" && text.startsWith(" ") ? text.slice(1) : text;
+}
+
+function endOfRun(flags: Uint8Array, ids: TokenIds, from: number, kind: number): number {
+  let to = from + 1;
+  while (to < ids.length && ((flags[ids[to] ?? -1] ?? 0) & RUN_KIND) === kind) to++;
+  return to;
 }
 
 export function withoutSpecialTokens(pieces: PieceTable, ids: TokenIds): TokenIds {

@@ -1,77 +1,80 @@
 import type { Signal, Tokens } from "@/lib/model/experience";
+import { type DistinctIds, distinctIds } from "./distinct-ids";
 import { hasMadeUpIds, vocabularyOf } from "./own-pieces";
-import type { Piece, Vocabulary } from "./piece-table";
+import { fromBase64, fromRuns, type Runs, toBase64, toRuns } from "./packed-arrays";
+import { type PieceColumns, pieceColumns, vocabularyOfColumns } from "./piece-columns";
+import type { Vocabulary } from "./piece-table";
 
 /** How many response tokens a card in a list can show. The experience's own page has them all. */
 export const CARD_TOKENS = 2048;
 /** Three more finish any character that the last one shown has begun. */
 export const CARD_TOKENS_SENT = CARD_TOKENS + 3;
 
-/** Tokens as plain JSON for a page: arrays in base64, and the pieces of just the ids that occur. */
+/** Tokens as plain JSON for a page: arrays in base64, and each id that occurs once, with its piece. */
 export interface PackedTokens {
   length: number;
   promptLength: number;
-  ids: string;
-  mask: string;
-  signals: [name: string, values: string, present: string][];
+  distinct: number[];
+  /** Of each token's id among the distinct ones. */
+  places: string;
+  mask: Runs;
+  signals: [name: string, values: string, present: Runs][];
   alternatives?: Tokens["alternatives"];
   hasIds: boolean;
   /** Null when no tokenizer fits. */
-  pieces: [id: number, bytes: string, flags: number][] | null;
+  pieces: PieceColumns | null;
 }
 
-type Packable = Uint8Array | Int32Array | Float32Array | Float64Array;
+const MOST_NARROW_PLACES = 2 ** 16;
 
 /** Runs on the server. Only the first `limit` tokens are packed. */
 export function packTokens(tokens: Tokens, ofTokenizer: Vocabulary | undefined, limit: number): PackedTokens {
   const vocabulary = vocabularyOf(tokens, ofTokenizer);
   const length = Math.min(tokens.ids.length, limit);
-  const pack = (array: Packable) =>
-    Buffer.from(array.buffer, array.byteOffset, length * array.BYTES_PER_ELEMENT).toString("base64");
-  const packPiece = (id: number): NonNullable<PackedTokens["pieces"]> => {
-    const piece = vocabulary?.piece(id);
-    return piece ? [[id, String.fromCharCode(...piece.bytes), piece.flags]] : [];
-  };
   const alternatives = tokens.alternatives?.slice(0, length);
-  const used = new Set(tokens.ids.subarray(0, length));
-  for (const { token } of alternatives?.flatMap((choices) => choices ?? []) ?? [])
-    if (token !== undefined) used.add(token);
+  const { distinct: used, places } = distinctIds(tokens.ids.subarray(0, length));
+  const offered = alternatives?.flatMap((choices) => choices?.flatMap(({ token }) => token ?? []) ?? []);
+  const distinct = offered ? [...new Set(used.concat(offered))] : used;
   return {
     length,
     promptLength: tokens.promptLength,
-    ids: pack(tokens.ids),
-    mask: pack(tokens.mask),
-    signals: Object.entries(tokens.signals).map(([name, { values, present }]) => [name, pack(values), pack(present)]),
+    distinct,
+    places: toBase64(distinct.length <= MOST_NARROW_PLACES ? new Uint16Array(places) : places),
+    mask: toRuns(tokens.mask.subarray(0, length)),
+    signals: Object.entries(tokens.signals).map(([name, { values, present }]) => [
+      name,
+      toBase64(values.subarray(0, length)),
+      toRuns(present.subarray(0, length)),
+    ]),
     alternatives,
     hasIds: !hasMadeUpIds(tokens),
-    pieces: vocabulary ? Array.from(used).flatMap(packPiece) : null,
+    pieces: vocabulary ? pieceColumns(distinct, vocabulary) : null,
   };
 }
 
-export function unpackTokens(packed: PackedTokens): { tokens: Tokens; vocabulary: Vocabulary | undefined } {
-  const isWide = (bytes: Uint8Array) => bytes.length > packed.length * 4;
-  const ids = fromBinary(atob(packed.ids));
+export function unpackTokens(
+  packed: PackedTokens,
+): DistinctIds & { tokens: Tokens; vocabulary: Vocabulary | undefined } {
+  const { length, distinct, pieces } = packed;
+  const placeBytes = fromBase64(packed.places);
+  const places = distinct.length <= MOST_NARROW_PLACES ? new Uint16Array(placeBytes) : new Uint32Array(placeBytes);
+  const ids = distinct.every((id) => id === (id | 0)) ? new Int32Array(length) : new Float64Array(length);
+  for (let index = 0; index < length; index++) ids[index] = distinct[places[index] ?? 0] ?? 0;
   const signals = packed.signals.map(([name, packedValues, present]): [string, Signal] => {
-    const bytes = fromBinary(atob(packedValues));
-    const values = isWide(bytes) ? new Float64Array(bytes.buffer) : new Float32Array(bytes.buffer);
-    return [name, { values, present: fromBinary(atob(present)) }];
+    const bytes = fromBase64(packedValues);
+    const values = bytes.byteLength > length * 4 ? new Float64Array(bytes) : new Float32Array(bytes);
+    return [name, { values, present: fromRuns(present) }];
   });
-  const pieces = new Map<number, Piece>();
-  for (const [id, bytes, flags] of packed.pieces ?? []) pieces.set(id, { bytes: fromBinary(bytes), flags });
   return {
     tokens: {
-      ids: isWide(ids) ? new Float64Array(ids.buffer) : new Int32Array(ids.buffer),
+      ids,
       promptLength: packed.promptLength,
-      mask: fromBinary(atob(packed.mask)),
+      mask: fromRuns(packed.mask),
       signals: Object.fromEntries(signals),
       alternatives: packed.alternatives,
     },
-    vocabulary: packed.pieces ? { piece: (id) => pieces.get(id) } : undefined,
+    vocabulary: pieces ? vocabularyOfColumns(distinct, pieces) : undefined,
+    distinct,
+    places,
   };
-}
-
-function fromBinary(binary: string): Uint8Array<ArrayBuffer> {
-  const bytes = new Uint8Array(binary.length);
-  for (let at = 0; at < binary.length; at++) bytes[at] = binary.charCodeAt(at);
-  return bytes;
 }

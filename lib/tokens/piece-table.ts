@@ -1,3 +1,5 @@
+import { allocate } from "@/lib/model/allocate";
+
 export const PieceFlag = {
   known: 1,
   /** Left out of a decode that skips special tokens. */
@@ -48,7 +50,7 @@ export class PieceTable implements Vocabulary {
       const id = ids[index] ?? 0;
       length += (offsets[id + 1] ?? 0) - (offsets[id] ?? 0);
     }
-    const joined = new Uint8Array(length);
+    const joined = allocate(Uint8Array, length);
     let filled = 0;
     for (let index = from; index < to; index++) {
       const id = ids[index] ?? 0;

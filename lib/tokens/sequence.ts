@@ -2,7 +2,7 @@ import type { Experience, Tokens } from "@/lib/model/experience";
 import type { Finding } from "@/lib/model/findings";
 import { type PackedTokens, unpackTokens } from "./packed-tokens";
 import type { Vocabulary } from "./piece-table";
-import { spellTokens, type TokenText } from "./token-text";
+import { spellDistinct, type TokenText } from "./token-text";
 
 /** Tokens with their text, ready to draw. With no vocabulary, the text is the ids. */
 export interface Sequence extends Tokens, TokenText {
@@ -14,11 +14,7 @@ export interface Sequence extends Tokens, TokenText {
   alternativesFrom?: Experience["alternatives_from"];
 }
 
-export function toSequence(tokens: Tokens, vocabulary: Vocabulary | undefined): Sequence {
-  return { ...tokens, ...spellTokens(tokens.ids, vocabulary), vocabulary };
-}
-
 export function unpackSequence(packed: PackedTokens): Sequence {
-  const { tokens, vocabulary } = unpackTokens(packed);
-  return { ...toSequence(tokens, vocabulary), hasIds: packed.hasIds };
+  const { tokens, vocabulary, ...ids } = unpackTokens(packed);
+  return { ...tokens, ...spellDistinct(ids, packed.pieces), vocabulary, hasIds: packed.hasIds };
 }

@@ -1,5 +1,7 @@
 import type { TokenIds } from "@/lib/model/experience";
 import { unknownIdText } from "./decode";
+import { type DistinctIds, distinctIds } from "./distinct-ids";
+import { type PieceColumns, pieceColumns } from "./piece-columns";
 import { PieceFlag, type Vocabulary } from "./piece-table";
 import { decodeValidUtf8, isContinuation, sequenceLength, toHex } from "./utf8";
 
@@ -21,33 +23,23 @@ export interface TokenText {
 
 /** Gives each token its share of the text. With no vocabulary, a token's text is its id. */
 export function spellTokens(ids: TokenIds, vocabulary: Vocabulary | undefined): TokenText {
-  const speller = new Speller(ids.length);
-  const spellings = new Map<number, Spelling>();
-  for (let index = 0; index < ids.length; index++) {
-    const id = ids[index] ?? 0;
-    let spelling = spellings.get(id);
-    if (!spelling) {
-      spelling = spellAlone(id, vocabulary);
-      spellings.set(id, spelling);
-    }
-    if (typeof spelling.content === "string") speller.addText(index, spelling.content, spelling.mark);
-    else speller.addBytes(index, spelling.content);
+  const numbered = distinctIds(ids);
+  return spellDistinct(numbered, vocabulary ? pieceColumns(numbered.distinct, vocabulary) : null);
+}
+
+/** As `spellTokens`, from the pieces of the distinct ids. */
+export function spellDistinct({ distinct, places }: DistinctIds, pieces: PieceColumns | null): TokenText {
+  const speller = new Speller(places.length);
+  for (let index = 0; index < places.length; index++) {
+    const place = places[index] ?? 0;
+    const content = pieces ? pieces.contents[place] : `${distinct[place]} `;
+    if (typeof content === "string") {
+      const isSpecial = (pieces?.flags[place] ?? 0) & (PieceFlag.special | PieceFlag.added);
+      speller.addText(index, content, isSpecial ? TokenMark.special : 0);
+    } else if (content) speller.addBytes(index, content);
+    else speller.addText(index, unknownIdText(distinct[place] ?? 0), TokenMark.unknown);
   }
   return speller.finish();
-}
-
-interface Spelling {
-  /** Bytes, where they are not whole characters by themselves. */
-  content: string | Uint8Array;
-  mark: number;
-}
-
-function spellAlone(id: number, vocabulary: Vocabulary | undefined): Spelling {
-  if (!vocabulary) return { content: `${id} `, mark: 0 };
-  const piece = vocabulary.piece(id);
-  if (!piece) return { content: unknownIdText(id), mark: TokenMark.unknown };
-  const isSpecial = piece.flags & (PieceFlag.special | PieceFlag.added);
-  return { content: decodeValidUtf8(piece.bytes) ?? piece.bytes, mark: isSpecial ? TokenMark.special : 0 };
 }
 
 class Speller {
@@ -62,12 +54,12 @@ class Speller {
   }
 
   addText(index: number, text: string, mark: number): void {
-    if (this.pending.length > 0) this.abandonPending();
+    this.abandonPending();
     this.texts[index] = text;
     this.marks[index] = mark;
   }
 
-  addBytes(index: number, bytes: Uint8Array): void {
+  addBytes(index: number, bytes: number[]): void {
     for (const byte of bytes) {
       if (!isContinuation(byte)) this.abandonPending();
       this.pending.push({ byte, index });
@@ -85,14 +77,17 @@ class Speller {
 
   finish(): TokenText {
     this.abandonPending();
-    const offsets = new Uint32Array(this.texts.length + 1);
-    this.texts.forEach((text, index) => {
-      offsets[index + 1] = (offsets[index] ?? 0) + text.length;
-    });
-    return { text: this.texts.join(""), offsets, marks: this.marks };
+    const { texts, marks } = this;
+    const offsets = new Uint32Array(texts.length + 1);
+    for (let index = 0, end = 0; index < texts.length; index++) {
+      end += texts[index]?.length ?? 0;
+      offsets[index + 1] = end;
+    }
+    return { text: texts.join(""), offsets, marks };
   }
 
   private abandonPending(): void {
+    if (this.pending.length === 0) return;
     for (const index of new Set(this.pending.map((open) => open.index))) {
       const bytes = this.pending.filter((open) => open.index === index).map((open) => open.byte);
       this.texts[index] += `‹${toHex(bytes)}›`;

@@ -1,5 +1,6 @@
 import { splitParts } from "./parts";
 import type { Turn } from "./turn";
+import { roleOfTurn } from "./turn";
 
 /** Llama 3 leaves a blank line after a role and nothing before it. Others leave it on a line of its own. */
 const LAYOUTS = [
@@ -17,6 +18,6 @@ export function turnsFromRoleWords(text: string): Turn[] | undefined {
   if (headers.length < 2) return undefined;
   return headers.map(({ index, 0: whole, 1: named = "" }, nth) => {
     const parts = splitParts(named, text.slice(index + whole.length, headers[nth + 1]?.index));
-    return { role: parts.length > 0 && parts.every(({ kind }) => kind === "tool-result") ? "tool" : named, parts };
+    return { role: roleOfTurn(named, parts), parts };
   });
 }

@@ -2,7 +2,7 @@ import { anyOfPattern } from "@/lib/tokens/plain-text";
 import { TEMPLATES, type Template } from "@/lib/tokens/templates";
 import { TokenMark, type TokenText, tokensOfText } from "@/lib/tokens/token-text";
 import { splitParts } from "./parts";
-import { isModelRole, type Turn } from "./turn";
+import { isModelRole, roleOfTurn, type Turn } from "./turn";
 
 const OUTSIDE_TURNS = "outside any turn";
 
@@ -49,8 +49,7 @@ function cutAtHeaders(
     const to = stop ? from + stop.index + stop[0].length : limit;
     const named = roles?.[header[0]] ?? header[1]?.trim() ?? "";
     const parts = splitParts(named, body.slice(0, stop?.index), from);
-    // ChatML returns tool results in a user turn.
-    const role = parts.length > 0 && parts.every(({ kind }) => kind === "tool-result") ? "tool" : named;
+    const role = roleOfTurn(named, parts);
     turns.push({ role, parts, range: { from, to }, unfinished: !stop && limit === text.length && body !== "" });
     keepStrayText(OUTSIDE_TURNS, to, limit);
   });

@@ -21,3 +21,8 @@ export interface Turn {
 export function isModelRole(role: string): boolean {
   return ["assistant", "model", "agent", "gpt", "tester", "response"].includes(role.toLowerCase());
 }
+
+/** ChatML returns tool results in a user turn. */
+export function roleOfTurn(named: string, parts: Part[]): string {
+  return parts.length > 0 && parts.every(({ kind }) => kind === "tool-result") ? "tool" : named;
+}

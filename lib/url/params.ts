@@ -53,6 +53,7 @@ export const listParams = {
 export const overviewParams = { ...scopeParams, by: text, k: wholeNumberFrom(1) };
 export const rankingParams = { ...scopeParams, sort: text, page };
 export const problemsParams = { ...rankingParams, trend: parseAsStringLiteral(TRENDS) };
+export const answersParams = { ...scopeParams, page };
 export const itemParams = { ...scopeParams, id: parseAsString };
 export const compareParams = {
   ...scopeParams,
@@ -76,7 +77,7 @@ export const downloadParams = {
   run: parseAsString,
   where: text,
   sort: text,
-  format: parseAsStringLiteral(["jsonl", "csv", "html"]).withDefault("jsonl"),
+  format: parseAsStringLiteral(["jsonl", "csv", "html", "pairs"]).withDefault("jsonl"),
 };
 export const completionParams = { run: parseAsString, field: text, start: text };
 
@@ -108,6 +109,7 @@ export type ListParams = inferParserType<typeof listParams>;
 export type OverviewParams = inferParserType<typeof overviewParams>;
 export type RankingParams = inferParserType<typeof rankingParams>;
 export type ProblemsParams = inferParserType<typeof problemsParams>;
+export type AnswersParams = inferParserType<typeof answersParams>;
 export type ItemParams = inferParserType<typeof itemParams>;
 export type CompareParams = inferParserType<typeof compareParams>;
 export type SpeculationParams = inferParserType<typeof speculationParams>;
@@ -135,6 +137,7 @@ export const href = {
   group: linker("group", itemParams),
   problems: linker("problems", problemsParams),
   problem: linker("problem", itemParams),
+  answers: linker("answers", answersParams),
   compare: linker("compare", compareParams),
   findings: linker("findings", scopeParams),
   patterns: linker("patterns", patternsParams),

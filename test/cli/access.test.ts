@@ -64,6 +64,7 @@ test("ROLLSCOPE_TOKEN guards loopback too, which still refuses foreign names", a
 
 test("an SSH login gets its tunnel, pages get a strict policy, and no route opens a path", async () => {
   const { url, output, get } = await serve({ SSH_CONNECTION: "192.0.2.1 5000 192.0.2.2 2222", USER: "ann" }, SOURCE);
+  expect((await get("/experiences", { "accept-encoding": "gzip" })).headers["content-encoding"]).toBe("gzip");
   expect(url.search).toBe("");
   expect(output.stderr).toContain(`ssh -L ${url.port}:127.0.0.1:${url.port} -N -p 2222 ann@`);
 
@@ -82,6 +83,21 @@ test("an SSH login gets its tunnel, pages get a strict policy, and no route open
     expect([path, (await get(path)).status]).toEqual([path, 404]);
   }
   expect((await get("/_next/static/../../../../package.json")).body).not.toContain('"private"');
+});
+
+test("scripts are sent gzipped and cached for good, and pages of tokens are gzipped for a proxy but not for this machine", async () => {
+  const { get } = await serve({}, fixture("grpo-run"));
+  const script = /_next\/static\/[^"]+\.js/.exec((await get("/experiences")).body)?.[0];
+  const gzip = { "accept-encoding": "gzip" };
+  expect((await get(`/${script}`, gzip)).headers).toMatchObject({
+    "content-encoding": "gzip",
+    "cache-control": expect.stringContaining("immutable"),
+  });
+  const encodingOf = async (path, headers) => (await get(path, headers)).headers["content-encoding"];
+  expect(await encodingOf(`/${script}`, {})).toBeUndefined();
+  expect(await encodingOf("/groups", gzip)).toBe("gzip");
+  expect(await encodingOf("/experiences", gzip)).toBeUndefined();
+  expect(await encodingOf("/experiences", { ...gzip, "x-forwarded-for": "127.0.0.1" })).toBe("gzip");
 });
 
 test("a download is the command's export, whole, and a bad request gets its error", async () => {

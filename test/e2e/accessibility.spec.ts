@@ -13,9 +13,18 @@ const PAGES = [
   "problems?trend=forgotten",
   "problem?id=0:5",
   "compare?problems=0:5,0:9",
+  "group?id=13/5",
+  "problem?id=0:4",
+  "answers",
+  "pairs?where=step=13",
+  "diff",
+  "groups?where=step=99",
+  "problems?where=rewrd<1",
 ];
 
 const DEMO_PAGES = [
+  "",
+  `compare?run=${rsdRun(0.7)}`,
   `speculation?run=${rsdRun(0.7)}`,
   linkTo("3.0", { run: rsdRun(0.7), segment: 2, maths: 1 }),
   `problem?run=${rsdRun(0.7)}&id=2`,
@@ -40,10 +49,12 @@ for (const colorScheme of ["light", "dark"] as const) {
       await visit(page, path);
       const { violations } = await new AxeBuilder({ page }).analyze();
       const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-      expect(
-        serious.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`),
-        path,
-      ).toEqual([]);
+      expect
+        .soft(
+          serious.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`),
+          path,
+        )
+        .toEqual([]);
     }
   });
 }
@@ -53,5 +64,47 @@ test("no page scrolls sideways on a phone", async ({ page, demo }) => {
   for (const path of pagesOf(demo)) {
     await visit(page, path);
     expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBeLessThanOrEqual(390);
+  }
+});
+
+test("the keyboard reaches every series of a chart", async ({ page }) => {
+  await visit(page, "compare?problems=0:5,0:9");
+  const chart = page.getByRole("figure", { name: "Mean reward of the chosen problems" });
+  await expect(chart.locator("canvas")).toBeVisible();
+  await chart.getByRole("application").focus();
+  for (const key of ["Home", "ArrowDown", "ArrowRight", "ArrowRight", "Enter"]) await page.keyboard.press(key);
+  await expect(page).toHaveURL((url) => url.searchParams.get("where") === 'problem = "0:9" and step = 4');
+});
+
+test("Tab reaches each analysis page's way onward, and Enter follows it", async ({ page, demo }) => {
+  const ways: [path: string, control: string | RegExp, destination: RegExp][] = [
+    ["", "A tree of conversations", /\/tree\?/],
+    ["groups", "1/1", /\/group\?/],
+    ["group?id=13/5", "Diff the two", /\/diff\?/],
+    ["problems", "0:5", /\/problem\?/],
+    ["problem?id=0:4", "13/5/2/0/3e7326", /\/experience\?/],
+    ["compare?problems=0:5", "0:5", /\/problem\?/],
+    ["findings", /^7\/4\/3\/0\/4f0213/, /token=125/],
+    ["patterns", "check", /q=check/],
+    ["diff?a=3e7326&b=acfcb0", "13/5/1/0/acfcb0", /\/experience\?/],
+    [`speculation?run=${rsdRun(0.7)}`, "Threshold 0.9", /delta0\.9/],
+    ["pairs", "Group 1/1", /\/group\?/],
+    ["trees?run=trees", /^Tree 2/, /\/tree\?/],
+    ["tree?run=trees&id=3", /^Give me your bluntest/, /node=3\.0/],
+  ];
+  for (const [path, control, destination] of ways) {
+    await visit(page, demo.url + path);
+    const isFocused = async () => {
+      const text = await page.evaluate(() =>
+        document.activeElement.matches("a, button") ? document.activeElement.textContent.trim() : "",
+      );
+      return typeof control === "string" ? text === control : control.test(text);
+    };
+    for (let presses = 0; !(await isFocused()); presses++) {
+      expect(presses, path).toBeLessThan(60);
+      await page.keyboard.press("Tab");
+    }
+    await page.keyboard.press("Enter");
+    await expect(page, path).toHaveURL(destination);
   }
 });

@@ -159,3 +159,10 @@ test("a filter on reward chooses groups and visits, and does not change what the
   expect([k, curves.zero_variance[steps.indexOf(11)], curves.zero_variance[steps.indexOf(16)]]).toEqual([4, 0.2, 0.5]);
   expect((await get("problems")).trends).toMatchObject({ forgotten: 1, "never solved": 0 });
 });
+
+test("patterns and comparisons say when the filter keeps nothing", async ({ page }) => {
+  for (const path of ["patterns", "compare"]) {
+    await visit(page, `${path}?where=step=99`);
+    await expect(page.getByRole("heading", { name: "No experience matches" })).toBeVisible();
+  }
+});

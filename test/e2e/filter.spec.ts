@@ -45,7 +45,7 @@ test("a fault in the filter is pointed at, with the nearest field", async ({ pag
   await visit(page, "experiences");
   await filter(page, "step > 3 and rewad < 1");
   await expect(page.getByText("This run has no field rewad. Did you mean reward?")).toBeVisible();
-  await expect(page.locator("[data-fault]")).toHaveText("r");
+  await expect(page.locator("[data-fault]")).toHaveText("rewad");
   await expect(bar(page)).toBeFocused();
   await filter(page, "step > 99");
   await expect(page.getByRole("heading", { name: "No experience matches" })).toBeVisible();
@@ -102,7 +102,8 @@ test("a pattern that never ends can be cancelled, and is ended with a message", 
   await page.getByRole("button", { name: "Cancel" }).click();
   await expect(page.getByText(/Cancelled after [\d,]+ of 1,201/)).toBeVisible();
   await page.getByRole("button", { name: "Resume" }).click();
-  await expect(page.getByText("at least 1,152 experiences")).toBeVisible();
+  // The four whole batches before the one that never ends.
+  await expect(page.getByText("at least 1,024 experiences")).toBeVisible();
   await expect(page.getByText("stopped advancing")).toBeVisible();
   await filter(page, "aaa!");
   await expectShown(page, ["1/0/0/0/0004b1"]);

@@ -37,6 +37,20 @@ for (const view of ["boxes", "flow", "chat"]) {
   });
 }
 
+test("scrolling to any place among 200,000 boxes fills the screen with them", async ({ page, folder, serve }) => {
+  const { url } = await serve(writeBuffer(join(folder, "long.db"), [longResponse()]));
+  await visit(page, url + linkTo("1/0/0/0/long"));
+  for (const share of [0.5, 0.25]) {
+    await page.evaluate((part) => scrollTo(0, document.documentElement.scrollHeight * part), share);
+    const tokenInMiddle = () =>
+      page
+        .locator("[data-token]")
+        .evaluateAll((all) => Number(all.find((box) => box.getBoundingClientRect().top > 300)?.dataset.token));
+    await expect.poll(async () => (await tokenInMiddle()) / LENGTH).toBeCloseTo(share, 1);
+    await expect(token(page, await tokenInMiddle())).toBeInViewport();
+  }
+});
+
 test("a card folds a long response and leads on to the rest", async ({ page, folder, serve }) => {
   const { url } = await serve(writeBuffer(join(folder, "long.db"), [longResponse()]));
   await visit(page, `${url}experiences`);

@@ -1,29 +1,40 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT } from "../support/fixtures";
+import { fixture, ROOT } from "../support/fixtures";
 import { expect, expectedRows, expectShown, launch, test, visit } from "./dashboard";
 
 const ids = expectedRows("grpo-run").map((row) => row.eid);
 
-test("the packed tarball serves the demo with SQLite as its only dependency", async ({ page, folder }) => {
+/** Compiling SQLite takes minutes and a network, so outside CI the checkout's own build of it stands in. */
+const SQLITE = process.env.INSTALL_FROM_REGISTRY
+  ? []
+  : ["--offline", "--ignore-scripts", join(ROOT, "node_modules/better-sqlite3")];
+
+test("the installed tarball serves the demo and a file, and brings no ONNX runtime", async ({ page, folder }) => {
+  test.setTimeout(20 * 60_000);
   const pack = ["pack", "--ignore-scripts", "--silent", "--pack-destination", folder];
   const tarball = execFileSync("npm", pack, { cwd: ROOT }).toString().trim();
-  execFileSync("tar", ["xzf", tarball], { cwd: folder });
-  const { bin, dependencies } = JSON.parse(readFileSync(join(folder, "package/package.json"), "utf8"));
-  expect(Object.keys(dependencies)).toEqual(["better-sqlite3"]);
-  mkdirSync(join(folder, "node_modules"));
-  symlinkSync(join(ROOT, "node_modules/better-sqlite3"), join(folder, "node_modules/better-sqlite3"));
+  writeFileSync(join(folder, "package.json"), "{}");
+  execFileSync("npm", ["install", "--no-audit", `./${tarball}`, ...SQLITE], { cwd: folder, stdio: "pipe" });
+  const manifest = ["pkg", "get", "dependencies", "--prefix", "node_modules/rollscope"];
+  expect(Object.keys(JSON.parse(execFileSync("npm", manifest, { cwd: folder }).toString()))).toEqual([
+    "better-sqlite3",
+  ]);
+  const installed = readdirSync(join(folder, "node_modules"), { recursive: true, encoding: "utf8" });
+  expect(installed.filter((path) => /onnx|sharp[/\\]/i.test(path))).toEqual([]);
 
-  const demo = await launch(folder, [join("package", bin.rollscope), "demo"]);
-  try {
-    await visit(page, `${demo.url}experiences`);
-    await expect(page.getByText("Synthetic data")).toBeVisible();
-    await page.keyboard.press("]");
-    await expectShown(page, ids.slice(5, 10));
-    await expect(page.locator("[data-token]").first()).toContainText("<think>");
-  } finally {
-    await demo.stop();
+  for (const source of ["demo", fixture("grpo-run")]) {
+    const dashboard = await launch(folder, ["node_modules/.bin/rollscope", source]);
+    try {
+      await visit(page, `${dashboard.url}experiences`);
+      await expect(page.getByText("Synthetic data")).toHaveCount(source === "demo" ? 1 : 0);
+      await page.keyboard.press("]");
+      await expectShown(page, ids.slice(5, 10));
+      await expect(page.locator("[data-token]").first()).toContainText("<think>");
+    } finally {
+      await dashboard.stop();
+    }
   }
 });
 

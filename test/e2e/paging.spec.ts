@@ -1,3 +1,5 @@
+import { join } from "node:path";
+import { writeBuffer } from "../support/buffers";
 import { clipboard, expect, expectedRows, expectShown, test, visit } from "./dashboard";
 
 const rows = expectedRows("grpo-run");
@@ -108,4 +110,69 @@ test("a damaged row keeps its place and says what is wrong", async ({ page }) =>
   await expect(page.locator('[data-experience="row-12"]')).toContainText(
     "Row 12 cannot be read: its TRXP blob has version 2",
   );
+});
+
+test("what was unfolded on one page is folded on the next, and the boxes are that page's", async ({
+  page,
+  folder,
+  serve,
+}) => {
+  const row = (suffix: string, word: number, promptLength: number) => ({
+    suffix,
+    promptLength,
+    tokens: Array(promptLength + 400).fill(word),
+  });
+  const { url } = await serve(writeBuffer(join(folder, "two.db"), [row("a", 21927, 2), row("b", 279, 5)]));
+  await visit(page, `${url}experiences?size=1`);
+  const boxes = page.locator("[data-token]");
+  const folds = page.locator("article [aria-expanded]").filter({ hasText: /^(Fold|Show all)$/ });
+  await expect(folds).toHaveText(["Show all", "Show all"]);
+  for (const fold of await folds.all()) await fold.click();
+  await expect(boxes).toHaveCount(400);
+  for (const [key, first, text] of [
+    ["]", "5", /^␣the/],
+    ["[", "2", /^␣Hello/],
+  ] as const) {
+    await page.keyboard.press(key);
+    await expect(boxes.first()).toHaveAttribute("data-token", first);
+    await expect(boxes).toHaveText(Array(160).fill(text));
+    await expect(folds).toHaveText(["Show all", "Show all"]);
+  }
+});
+
+test("a page that was prefetched is fetched again once the run has changed", async ({ page, folder, serve }) => {
+  const path = join(folder, "live.db");
+  const rewarded = (reward: number) => ({ tokens: [279, 151645], promptLength: 1, reward, suffix: `r${reward}` });
+  const { url, ready } = await serve(writeBuffer(path, [1, 3].map(rewarded)));
+  await ready();
+  // Chromium does not keep the body of every prefetch, so they are read on their way.
+  const prefetched = [];
+  await page.route(/page=2/, async (route) => {
+    const response = await route.fetch();
+    await route.fulfill({ response });
+    prefetched.push(await response.text());
+  });
+  await visit(page, `${url}experiences?sort=reward&size=1`);
+  await expect.poll(() => prefetched.join()).toContain("promptLength");
+  writeBuffer(path, [rewarded(2)]);
+  await expect(page.getByRole("button", { name: "Update this list" })).toBeVisible();
+  await page.locator("a[rel=next]").click();
+  await expect(page.locator("[data-experience]")).toHaveAttribute("data-experience", /r2$/);
+  await page.unrouteAll({ behavior: "ignoreErrors" });
+});
+
+test("an experience is loaded while the pointer rests on its link, and the next while it is read", async ({ page }) => {
+  const [first, second] = ids;
+  const requested = [];
+  page.on("request", (request) => requested.push(new URL(request.url()).searchParams.get("id")));
+  await visit(page, "experiences");
+  const title = page.locator("[data-experience] h2 a").first();
+  expect(requested).not.toContain(first);
+  await title.hover();
+  await expect.poll(() => requested).toContain(first);
+  await title.click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText(first);
+  await expect.poll(() => requested).toContain(second);
+  await page.keyboard.press("j");
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText(second);
 });

@@ -63,6 +63,19 @@ test("find steps through its hits, into the prompt and into folded thinking", as
   await expect(page.getByText("0 hits")).toBeVisible();
 });
 
+test("a phrase is kept when a slow router writes back an earlier address", async ({ page }) => {
+  await visit(page, linkTo(plain.eid));
+  const find = page.getByLabel("Find in this experience");
+  await find.fill("desk lamp");
+  await expect(page).toHaveURL(/find=desk\+lamp/);
+  await page.evaluate(() => history.replaceState(null, "", location.href.replace("+lamp", "")));
+  await find.press("Enter");
+  await expect(page.getByText("1 of 2")).toBeVisible();
+  await expect(page).toHaveURL(/find=desk\+lamp/);
+  await expect(find).toHaveValue("desk lamp");
+  await expect(page.locator("[data-hit]")).toHaveCount(4);
+});
+
 test("the theme follows the system until it is switched, and is remembered", async ({ page }) => {
   const isDark = () =>
     page.evaluate(() => Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)[0]) < 128);

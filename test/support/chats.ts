@@ -16,7 +16,7 @@ const WORDS = ["\n\n", "system", "user", "assistant", "model", "ipython", "envir
  * Each family's markers at their real ids, over a tiny vocabulary of bytes and a few words. `parts` spells what a
  * script writes in braces: `{stop}` ends a model's turn, `{gap}` follows it, and `{end}` does both for a foreign turn.
  */
-export const FAMILIES = {
+const FAMILIES = {
   ChatML: {
     added: { "<|endoftext|>": 151643, "<|im_start|>": 151644, "<|im_end|>": 151645, "<think>": 151667 },
     plain: ["<think>"],

@@ -2,7 +2,6 @@ import { hash } from "node:crypto";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { inject } from "vitest";
 
 let folder = "";
 
@@ -28,9 +27,9 @@ export function copyToScratch(name: string, original: string): string {
   return writeScratch(name, fs.readFileSync(original));
 }
 
-/** The current test's cache folder. It starts with the bundled tokenizer's piece table and no index. */
+/** The current test's cache folder, which starts empty. */
 export function cacheFolder(): string {
-  if (!fs.existsSync(scratch("cache"))) fs.cpSync(inject("warmCache"), scratch("cache"), { recursive: true });
+  fs.mkdirSync(scratch("cache"), { recursive: true });
   return scratch("cache");
 }
 

@@ -10,12 +10,12 @@ Database.prototype.prepare = function (sql) {
   const statement = prepare.call(this, sql);
   if (!sql.startsWith("INSERT INTO experiences")) return statement;
   return {
-    run(values) {
+    run(...values) {
       if (++rows === Number(row)) {
         process.kill(process.pid, signal);
         Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
       }
-      return statement.run(values);
+      return statement.run(...values);
     },
   };
 };

@@ -1,5 +1,5 @@
 import { refuse } from "@/app/api/reply";
-import { UNKNOWN_ROUTE } from "@/lib/model/replies";
+import { UNKNOWN_ROUTE } from "@/lib/replies/replies";
 
 export function GET(): Response {
   return refuse(UNKNOWN_ROUTE);

@@ -2,10 +2,12 @@ import { twin } from "@/app/api/reply";
 import { currentHost } from "@/db/loaders/host";
 import { downloadParams } from "@/lib/url/params";
 
+const MEDIA_TYPES = { jsonl: "application/jsonl", pairs: "application/jsonl", csv: "text/csv", html: "text/html" };
+
 export const GET = twin(
   downloadParams,
   (params, signal) => currentHost().loaders.download(params, signal),
-  ({ fileName, text }) => {
+  ({ fileName, format, text }) => {
     const body = new ReadableStream<Uint8Array>({
       async pull(controller) {
         const { done, value } = await text.next();
@@ -14,9 +16,8 @@ export const GET = twin(
       },
       cancel: async () => void (await text.return(undefined)),
     });
-    const type = { jsonl: "application/jsonl", csv: "text/csv", html: "text/html" }[fileName.split(".").at(-1) ?? ""];
     const headers = {
-      "content-type": `${type}; charset=utf-8`,
+      "content-type": `${MEDIA_TYPES[format]}; charset=utf-8`,
       "content-disposition": `attachment; filename="${fileName}"`,
       "cache-control": "no-store",
     };

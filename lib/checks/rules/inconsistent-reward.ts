@@ -1,5 +1,5 @@
 import { WHOLE_GROUP } from "@/lib/checks/lacks";
-import type { GroupRule } from "@/lib/checks/rule";
+import type { GroupRule, Member } from "@/lib/checks/rule";
 import { groupBy, rangeOf } from "@/lib/model/lists";
 import { formatNumber } from "@/lib/model/wording";
 
@@ -13,12 +13,13 @@ export const inconsistentReward: GroupRule = {
   remedy: "Make grading repeatable, and keep its failures apart from its results.",
   blockedBy: [...WHOLE_GROUP, "content"],
   checkGroup(members, thresholds) {
-    const rewarded = members.flatMap(({ reward, ...member }) => (reward === null ? [] : { ...member, reward }));
+    const rewarded = members.filter((member): member is Member & { reward: number } => member.reward !== null);
     const comparable = rewarded.filter(({ content }) => content !== null);
     if (comparable.length < 2) return "content";
     const [least, most] = rangeOf(rewarded.map(({ reward }) => reward)) ?? [0, 0];
     const allowed = Math.max(ROUNDING, (most - least) * thresholds["inconsistent-reward.share"]);
     for (const twins of groupBy(comparable, ({ content }) => content).values()) {
+      if (twins.length < 2) continue;
       twins.sort((a, b) => a.reward - b.reward);
       const [worst, best] = [twins[0], twins.at(-1)];
       if (!worst || !best || best.reward - worst.reward <= allowed) continue;

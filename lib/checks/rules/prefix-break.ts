@@ -29,7 +29,7 @@ export function checkPrefix({ ids: earlier }: Tokens, later: Tokens, markers: Ma
   while (token < earlier.length && token < later.promptLength && earlier[token] === later.ids[token]) token++;
   if (token === earlier.length) return undefined;
 
-  const turns = markers ? findTurns(later, markers, later.promptLength) : [];
+  const turns = markers ? findTurns(later, markers, markers.findUnusual(later.ids), later.promptLength) : [];
   const isBuiltAfresh = turns.length > 0 && !turns.slice(0, -1).some(({ speaker }) => speaker === "model");
   if (isBuiltAfresh) return undefined;
 

@@ -45,16 +45,19 @@ const sizeOf = ({ from, to, period }: Repeat) => to - from + period;
 function findRepeats(ids: TokenIds, span: Range, thresholds: Thresholds): Repeat[] {
   const copies = thresholds["repetition.copies"];
   const leastSize = Math.min(thresholds["repetition.tokens"], thresholds["repetition.inner_tokens"]);
-  const longestPeriod = Math.min(thresholds["repetition.period"], (span.to - span.from) / copies);
+  const { from: start, to: end } = span;
+  const longestPeriod = Math.min(thresholds["repetition.period"], (end - start) / copies);
   const repeats: Repeat[] = [];
   for (let period = 1; period <= longestPeriod; period++) {
-    const shortest = Math.ceil(Math.max((copies - 1) * period, leastSize - period));
-    for (let probe = span.from + period + shortest - 1; probe < span.to; probe += shortest) {
+    // `| 0` keeps the loop below in integers.
+    const shortest = Math.min(Math.ceil(Math.max((copies - 1) * period, leastSize - period)), end) | 0;
+    for (let probe = start + period + shortest - 1; probe < end; probe += shortest) {
       if (ids[probe] !== ids[probe - period]) continue;
-      let [from, to] = [probe, probe + 1];
-      while (from > span.from + period && ids[from - 1] === ids[from - 1 - period]) from--;
-      while (to < span.to && ids[to] === ids[to - period]) to++;
-      if (to - from >= shortest) repeats.push({ from, to, period, reachesEnd: to === span.to });
+      let from = probe;
+      let to = probe + 1;
+      while (from > start + period && ids[from - 1] === ids[from - 1 - period]) from--;
+      while (to < end && ids[to] === ids[to - period]) to++;
+      if (to - from >= shortest) repeats.push({ from, to, period, reachesEnd: to === end });
       probe = to;
     }
   }

@@ -6,9 +6,11 @@ import { isJsonObject } from "@/lib/model/json";
 /** Of the weights that wrote a row, or of those that trained on it. It is never the batch's number. */
 export function versionOf({ attributes }: Experience, key: "model_version" | "trained_version"): number | undefined {
   const { info, metadata } = attributes;
-  return [info, attributes, metadata]
-    .map((holder) => (isJsonObject(holder) ? holder[key] : undefined))
-    .find((value) => typeof value === "number");
+  for (const holder of [info, attributes, metadata]) {
+    const version = isJsonObject(holder) ? holder[key] : undefined;
+    if (typeof version === "number") return version;
+  }
+  return undefined;
 }
 
 export const stale: RowRule = {

@@ -10,11 +10,11 @@ export const unknownToken: RowRule = {
   cause: "The tokenizer is the wrong one, a padding row of the embedding was sampled, or labels were used as ids.",
   remedy: "Check the tokenizer, and keep the sampler from choosing ids past its vocabulary.",
   blockedBy: [...orExample(ANY_ROLLOUT), "tokens", "tokenizer"],
-  check({ experience, tokens: { ids }, markers }) {
-    const flags = markers?.pieces.flags;
-    for (let token = 0; flags && token < ids.length; token++) {
+  check({ experience, tokens: { ids }, unusual, markers }) {
+    for (const token of unusual) {
       const id = ids[token] ?? 0;
-      if (id < 0 ? !hasImages(experience) : !flags[id]) return { token, message: `The tokenizer has no id ${id}.` };
+      if (id < 0 ? !hasImages(experience) : !markers?.pieces.flagsOf(id))
+        return { token, message: `The tokenizer has no id ${id}.` };
     }
     return undefined;
   },

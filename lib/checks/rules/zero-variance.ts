@@ -11,7 +11,7 @@ export const zeroVariance: GroupRule = {
   remedy: "Filter or rebalance the problems.",
   blockedBy: [...WHOLE_GROUP, "rewards"],
   checkGroup(members, thresholds) {
-    const rewards = members.flatMap(({ reward }) => reward ?? []);
+    const rewards = members.map(({ reward }) => reward).filter((reward) => reward !== null);
     if (rewards.length < members.length) return "rewards";
     const [least, most] = rangeOf(rewards) ?? [0, 0];
     if (most - least > thresholds["zero-variance.spread"]) return undefined;

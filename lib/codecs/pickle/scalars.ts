@@ -2,6 +2,9 @@ import type { ByteReader } from "@/lib/codecs/byte-reader";
 
 /** Printing a huge integer takes quadratic time, which is why Python refuses too. */
 const MAX_INTEGER_BYTES = 4096;
+const LONGEST_WORD = 40;
+
+const recentWords = Array.from({ length: 4096 }, () => "");
 
 /** A little-endian two's-complement integer. */
 export function readLong(reader: ByteReader, length: number): number | bigint {
@@ -17,8 +20,26 @@ export function readLong(reader: ByteReader, length: number): number | bigint {
 /** UTF-8 in which a lone surrogate is a three-byte sequence, as Python's `surrogatepass` writes it. */
 export function readString(reader: ByteReader, length: number): string {
   const start = reader.skip(length);
+  const short = length <= LONGEST_WORD ? readWord(reader.bytes, start, length) : undefined;
+  if (short !== undefined) return short;
   const text = reader.bytes.toString("utf8", start, start + length);
   return text.includes("\ufffd") ? decodeSurrogates(reader.bytes.subarray(start, start + length)) : text;
+}
+
+/** A short ASCII text. Every record spells the same keys again, and recalling one is quicker than decoding it. */
+function readWord(bytes: Buffer, start: number, length: number): string | undefined {
+  let slot = length;
+  for (let at = start; at < start + length; at++) {
+    const byte = bytes[at] ?? 0;
+    if (byte > 0x7f) return undefined;
+    slot = (slot * 31 + byte) & (recentWords.length - 1);
+  }
+  const known = recentWords[slot] ?? "";
+  let same = 0;
+  while (same < known.length && known.charCodeAt(same) === bytes[start + same]) same++;
+  if (same === length && known.length === length) return known;
+  recentWords[slot] = bytes.toString("latin1", start, start + length);
+  return recentWords[slot];
 }
 
 function decodeSurrogates(bytes: Buffer): string {

@@ -14,7 +14,7 @@ const CHARACTERS_PER_COST = 32;
 export class JsonSpeller {
   private budget: number;
   private readonly granted: number;
-  private readonly enclosing = new Set<PyValue>();
+  private readonly enclosing: PyValue[] = [];
 
   /** `allowance` is how many values the record's stored bytes may stand for. */
   constructor(allowance = MAX_COST) {
@@ -38,17 +38,17 @@ export class JsonSpeller {
         : tooLarge(`${value.length} bytes`);
     }
     if (value instanceof PyGlobal) return { $inert: this.spell(value.name) };
-    if (this.enclosing.has(value)) return { $cycle: true };
-    if (this.enclosing.size >= MAX_DEPTH) return { $omitted: `nested more than ${MAX_DEPTH} deep` };
+    if (this.enclosing.includes(value)) return { $cycle: true };
+    if (this.enclosing.length >= MAX_DEPTH) return { $omitted: `nested more than ${MAX_DEPTH} deep` };
 
-    this.enclosing.add(value);
+    this.enclosing.push(value);
     try {
       return this.spellContainer(value);
     } catch (error) {
       if (error instanceof PastLimit) return { $omitted: error.message };
       throw error;
     } finally {
-      this.enclosing.delete(value);
+      this.enclosing.pop();
     }
   }
 

@@ -1,6 +1,7 @@
-import { jsonFormat, orUnreadable } from "@/lib/formats/json/json-format";
+import { jsonFormat } from "@/lib/formats/json/json-format";
+import { orUnreadable } from "@/lib/formats/json/read-part";
 import type { Experience } from "@/lib/model/experience";
-import { isJsonObject, type JsonObject } from "@/lib/model/json";
+import { isJsonObject, type JsonObject, objectOf } from "@/lib/model/json";
 import { textHash } from "@/lib/model/prompt-hash";
 import type { RecordPlace } from "@/lib/sources/source";
 import { asText, readTurn } from "./node";
@@ -17,7 +18,7 @@ export const astraEvaluation = jsonFormat("astra-eval", {
 /** Each rollout is a tree that never branches. Its turns are rewarded one by one, so they are no step-wise episode. */
 function readReport({ details, ...report }: JsonObject, place: RecordPlace): Experience[] {
   return [details ?? []].flat().flatMap((rollout, rolloutNumber) => {
-    const { per_turn: stored = rollout, ...about } = isJsonObject(rollout) ? rollout : {};
+    const { per_turn: stored = rollout, ...about } = objectOf(rollout);
     const turns = [stored].flat();
     const tree = `${place.ordinal}.${rolloutNumber}`;
     const [opening] = turns;

@@ -1,4 +1,5 @@
-import { jsonFormat, orUnreadable } from "@/lib/formats/json/json-format";
+import { jsonFormat } from "@/lib/formats/json/json-format";
+import { orUnreadable } from "@/lib/formats/json/read-part";
 import type { Experience } from "@/lib/model/experience";
 import { isJsonObject, type Json, type JsonObject } from "@/lib/model/json";
 import { textHash } from "@/lib/model/prompt-hash";

@@ -1,5 +1,6 @@
 import { JsonFields } from "@/lib/formats/json/json-fields";
-import { jsonFormat, orUnreadable } from "@/lib/formats/json/json-format";
+import { jsonFormat } from "@/lib/formats/json/json-format";
+import { orUnreadable } from "@/lib/formats/json/read-part";
 import type { Experience } from "@/lib/model/experience";
 import { isJsonObject, type JsonObject } from "@/lib/model/json";
 import { textsOfMessages } from "@/lib/model/texts";

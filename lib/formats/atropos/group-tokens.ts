@@ -1,5 +1,5 @@
 import type { JsonFields } from "@/lib/formats/json/json-fields";
-import { NOT_NUMBERS, readNumbers, readTokenIds } from "@/lib/formats/json/token-arrays";
+import { readNumbers, readTokenIds } from "@/lib/formats/json/token-arrays";
 import { alignTokens, type Numbers, type StoredArray } from "@/lib/model/align";
 import type { Alternative, TokenIds, Tokens } from "@/lib/model/experience";
 import { type Json, readNumber, toJsonNumber } from "@/lib/model/json";
@@ -19,7 +19,7 @@ const PLACEHOLDER = { length: 128, logprob: -0.5 };
 export function takeTokens(fields: JsonFields): Tokens {
   const ids = fields.take("tokens", readTokenIds);
   if (!ids) throw new Error("it has no list of tokens");
-  const stored = fields.takeOrWarn("masks", readNumbers, NOT_NUMBERS);
+  const stored = fields.numbers("masks");
   const flags = stored?.values.length === ids.length ? trainedFlags(stored.values, ids) : undefined;
   const arrays: StoredArray[] = stored ? [{ signal: "mask", storedAs: "masks", values: flags ?? stored.values }] : [];
 
@@ -27,7 +27,7 @@ export function takeTokens(fields: JsonFields): Tokens {
     !SIGNALS.has(name) && !OTHER_SEQUENCE.test(name) && isPerToken(value, ids.length) ? name : [],
   );
   for (const storedAs of [...SIGNALS.keys(), ...extras]) {
-    const numbers = fields.takeOrWarn(storedAs, readNumbers, NOT_NUMBERS);
+    const numbers = fields.numbers(storedAs);
     if (numbers) arrays.push(toSignal({ signal: SIGNALS.get(storedAs) ?? storedAs, storedAs, ...numbers }, flags));
   }
   const { tokens, warnings } = alignTokens(ids, Math.max(flags?.indexOf(1) ?? 0, 0), arrays);

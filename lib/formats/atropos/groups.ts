@@ -1,5 +1,6 @@
 import { asName, JsonFields, unusable } from "@/lib/formats/json/json-fields";
-import { jsonFormat, orUnreadable } from "@/lib/formats/json/json-format";
+import { jsonFormat } from "@/lib/formats/json/json-format";
+import { orUnreadable } from "@/lib/formats/json/read-part";
 import type { Experience, Tokens, Warning } from "@/lib/model/experience";
 import { isJsonObject, type Json, type JsonObject } from "@/lib/model/json";
 import { promptHash } from "@/lib/model/prompt-hash";

@@ -1,5 +1,6 @@
 import type { Warning } from "@/lib/model/experience";
 import { isJsonObject, type Json, type JsonObject, readNumber } from "@/lib/model/json";
+import { NOT_NUMBERS, readNumbers } from "./token-arrays";
 
 /** Takes a record's fields out one by one. Whatever is not taken, or has an unexpected type, is left for `rest`. */
 export class JsonFields {
@@ -33,6 +34,11 @@ export class JsonFields {
 
   reward(name: string): number | undefined {
     return this.takeOrWarn(name, readNumber, "is not a number, so the reward counts as absent");
+  }
+
+  /** A per-token array, for `alignTokens`. */
+  numbers(name: string): ReturnType<typeof readNumbers> {
+    return this.takeOrWarn(name, readNumbers, NOT_NUMBERS);
   }
 
   takeOrWarn<T>(name: string, read: (value: Json) => T | undefined, fault: string): T | undefined {

@@ -3,18 +3,16 @@ import { basename } from "node:path";
 import { parsePythonJson } from "@/lib/codecs/python-json";
 import type { Format, JsonReader } from "@/lib/formats/format";
 import { idInStep } from "@/lib/formats/id-in-step";
+import { fillInProblem } from "@/lib/formats/implied-problem";
 import type { Experience, Kind } from "@/lib/model/experience";
 import { isJsonObject, type Json, type JsonObject } from "@/lib/model/json";
-import { MAX_VALUES, PastLimit } from "@/lib/model/limits";
-import { promptHashOf } from "@/lib/model/prompt-hash";
+import { PastLimit } from "@/lib/model/limits";
 import { messageOf } from "@/lib/model/user-error";
 import type { RecordPlace, SourceRecord } from "@/lib/sources/source";
 import { cutText } from "@/lib/tokens/plain-text";
 
 const LISTED_KEYS = 24;
 const KEPT_CHARACTERS = 100_000;
-/** About what an empty one takes in memory. */
-const VALUES_AN_EXPERIENCE = 200;
 /** One record of this size can hold thousands of experiences, which are asked for a few at a time. */
 const REMEMBERED_FROM_BYTES = 1 << 20;
 
@@ -47,39 +45,6 @@ export function describeKeys(record: JsonObject): string {
   return keys.length === 0 ? "none" : keys.slice(0, LISTED_KEYS).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
 
-/** Reads one of a record's experiences, so that a fault in it does not hide the others. */
-export function orUnreadable(
-  place: RecordPlace,
-  known: Pick<Experience, "id"> & Partial<Experience>,
-  read: () => Experience,
-): Experience {
-  try {
-    return read();
-  } catch (error) {
-    const where = `${known.id}, at line ${place.line} of ${basename(place.file)},`;
-    return {
-      kind: "rollout",
-      attributes: {},
-      warnings: [],
-      ...known,
-      error: `${where} cannot be read: ${messageOf(error)}.`,
-    };
-  }
-}
-
-/** As `orUnreadable`, for experiences that each copy what the record stores once, such as a prompt. */
-export function sharingReader(): typeof orUnreadable {
-  let values = 0;
-  return (place, known, read) => {
-    const experience = orUnreadable(place, known, read);
-    const { tokens, messages = [], attributes } = experience;
-    values += VALUES_AN_EXPERIENCE + (tokens?.ids.length ?? 0) + messages.length;
-    for (const value of Object.values(attributes)) values += Array.isArray(value) ? value.length : 1;
-    if (values > MAX_VALUES) throw new PastLimit("its experiences together are past", MAX_VALUES, "values");
-    return experience;
-  };
-}
-
 function decodeJson(name: string, reader: JsonReader, bytes: Buffer, place: RecordPlace, kind: Kind): Experience[] {
   const text = bytes.toString();
   try {
@@ -91,9 +56,7 @@ function decodeJson(name: string, reader: JsonReader, bytes: Buffer, place: Reco
     const experiences = reader.read(record, place);
     const isGarbled = text.includes("\ufffd") && !isUtf8(bytes);
     for (const experience of experiences) {
-      if (experience.kind === "rollout" && !experience.error && !experience.turn) {
-        experience.problem ??= promptHashOf(experience);
-      }
+      fillInProblem(experience);
       if (isGarbled) {
         const message = `Line ${place.line} is not valid UTF-8, so some bytes show as \ufffd. Save the file as UTF-8.`;
         experience.warnings.push({ code: "unusable-value", message });

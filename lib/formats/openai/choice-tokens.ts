@@ -1,7 +1,7 @@
 import { readTokenIds } from "@/lib/formats/json/token-arrays";
 import { alignTokens, toTokenIds } from "@/lib/model/align";
 import type { Alternative, TokenIds, Tokens, Warning } from "@/lib/model/experience";
-import { isJsonObject, type Json, type JsonObject, readNumber, toJsonNumber } from "@/lib/model/json";
+import { isJsonObject, type Json, type JsonObject, objectOf, readNumber, toJsonNumber } from "@/lib/model/json";
 import { numberPieces } from "@/lib/tokens/own-pieces";
 
 interface Entry {
@@ -46,13 +46,13 @@ export function readChoiceTokens(
 
 /** A chat completion has an object for each token. The older text completion has parallel lists. */
 function entriesOf(logprobs: Json | undefined): JsonObject[] {
-  const { content, refusal, tokens, token_logprobs, top_logprobs } = isJsonObject(logprobs) ? logprobs : {};
+  const { content, refusal, tokens, token_logprobs, top_logprobs } = objectOf(logprobs);
   const at = (list: Json | undefined, index: number) => (Array.isArray(list) ? list[index] : undefined) ?? null;
   const listed = content ?? refusal;
-  if (Array.isArray(listed)) return listed.map((entry) => (isJsonObject(entry) ? entry : {}));
+  if (Array.isArray(listed)) return listed.map(objectOf);
   return (Array.isArray(tokens) ? tokens : []).map((token, index) => {
     const top = at(top_logprobs, index);
-    const others = Object.entries(isJsonObject(top) ? top : {}).map(([text, logprob]) => ({ token: text, logprob }));
+    const others = Object.entries(objectOf(top)).map(([text, logprob]) => ({ token: text, logprob }));
     return { token, logprob: at(token_logprobs, index), top_logprobs: others };
   });
 }

@@ -1,13 +1,12 @@
 import { JsonFields } from "@/lib/formats/json/json-fields";
-import { jsonFormat, sharingReader } from "@/lib/formats/json/json-format";
+import { jsonFormat } from "@/lib/formats/json/json-format";
+import { sharingReader } from "@/lib/formats/json/read-part";
 import { readTokenIds } from "@/lib/formats/json/token-arrays";
 import type { Experience } from "@/lib/model/experience";
-import { isJsonObject, type Json, type JsonObject } from "@/lib/model/json";
+import { isJsonObject, type JsonObject, objectOf } from "@/lib/model/json";
 import { textOfMessages } from "@/lib/model/texts";
 import type { RecordPlace } from "@/lib/sources/source";
 import { readChoiceTokens } from "./choice-tokens";
-
-const objectOf = (value: Json | undefined) => (isJsonObject(value) ? value : {});
 
 /** The replies of OpenAI's API, and of vLLM's. Each choice is one experience. */
 export const openaiChat = jsonFormat("openai-chat", {

@@ -7,7 +7,7 @@ import { ZIP_MAGIC } from "@/lib/codecs/zip";
 import type { Numbers } from "@/lib/model/align";
 import { groupBy, numberRuns } from "@/lib/model/lists";
 import type { Document, DocumentReader } from "@/lib/sources/documents/document";
-import { describeFile } from "@/lib/sources/json/listing";
+import { describeFile } from "@/lib/sources/raw-file";
 import { readDumpFile, type TrainerRow, tokensOrNone } from "./dump-file";
 import { isEvaluation, trainerFilesOf } from "./dump-folder";
 import { SAMPLE_ARRAYS, TRAINER_ARRAYS } from "./sample";
@@ -35,7 +35,7 @@ export const slimeDocuments: DocumentReader = {
       [path, ...companions].reduce((sum, each) => sum + describeFile(each).size, 0),
     );
     if ("rows" in file) {
-      const trainer = new TrainerStep([path, ...companions], step);
+      const trainer = new TrainerStep(companions, step, file);
       return joined(samplesOfTrainer(trainer.rows), trainer, { step, isGrouped: false, expansion });
     }
     const trainer = new TrainerStep(companions, step);
@@ -69,17 +69,7 @@ interface Batch {
 function joined(samples: PyValue[], trainer: TrainerStep, { step, isGrouped, metadata, expansion }: Batch): Document {
   const fieldAt = (position: number, key: string) => fieldsOf(samples[position])?.get(key) ?? null;
   const positions = samples.map((_, position) => position);
-  const promptRuns = numberRuns(
-    positions.map((position) =>
-      expansion.within(`prompt ${position}`, (allowance) => {
-        const speller = new JsonSpeller(allowance);
-        return {
-          result: hash("sha1", JSON.stringify(speller.spell(fieldAt(position, "prompt")))),
-          spent: speller.spent,
-        };
-      }),
-    ),
-  );
+  const promptRuns = isGrouped && !samples.every(namesItsGroup) ? numberPromptRuns(samples, expansion) : [];
   const episodes = groupBy(positions, (position) => fieldAt(position, "rollout_id"));
   // A restart can leave the trainer's file of an earlier batch, whose rewards are not these samples'.
   const isSameBatch =
@@ -107,7 +97,7 @@ function joined(samples: PyValue[], trainer: TrainerStep, { step, isGrouped, met
           arrays: { ...arrays, ...trained.arrays },
           value: {
             step: step ?? null,
-            prompt_run: isGrouped ? (promptRuns[position] ?? null) : null,
+            prompt_run: promptRuns[position] ?? null,
             piece: pieces.length > 1 ? pieces.indexOf(position) : null,
             sample: speller.spell(sample),
             trainer: speller.spell(trained.rest),
@@ -119,6 +109,22 @@ function joined(samples: PyValue[], trainer: TrainerStep, { step, isGrouped, met
         return { result, spent: count + speller.spent };
       }),
   };
+}
+
+function namesItsGroup(sample: PyValue): boolean {
+  return typeof fieldsOf(sample)?.get("group_index") === "number";
+}
+
+/** Older dumps have no `group_index`, and keep siblings side by side. */
+function numberPromptRuns(samples: PyValue[], expansion: SharedExpansion): number[] {
+  const hashes = samples.map((sample, position) =>
+    expansion.within(`prompt ${position}`, (allowance) => {
+      const speller = new JsonSpeller(allowance);
+      const prompt = speller.spell(fieldsOf(sample)?.get("prompt"));
+      return { result: hash("sha1", JSON.stringify(prompt)), spent: speller.spent };
+    }),
+  );
+  return numberRuns(hashes);
 }
 
 function takeArrays(sample: PyDict): Record<string, Numbers> {

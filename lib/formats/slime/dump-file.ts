@@ -3,8 +3,7 @@ import { fieldsOf, type PyDict, type PyValue } from "@/lib/codecs/pickle/values"
 import { TorchFile } from "@/lib/codecs/torch-file";
 import type { Numbers } from "@/lib/model/align";
 import { PastLimit } from "@/lib/model/limits";
-import { describeFile } from "@/lib/sources/json/listing";
-import { readRange } from "@/lib/sources/json/raw-file";
+import { describeFile, readRange } from "@/lib/sources/raw-file";
 
 const HEAD_BYTES = 4096;
 /** These can dwarf the rest of a file. */
@@ -20,9 +19,14 @@ export interface TrainerRow {
   slice?: { rank: number; ranks: number; isPadded: boolean };
 }
 
+export interface TrainerFile {
+  rows: TrainerRow[];
+  rawRewards: PyValue[];
+}
+
 export type DumpFile = { step: number | undefined } & (
   | { samples: PyValue[]; metadata: PyValue | undefined }
-  | { rows: TrainerRow[]; rawRewards: PyValue[] }
+  | TrainerFile
 );
 
 /** Undefined for a torch file that is no dump, such as a checkpoint. */

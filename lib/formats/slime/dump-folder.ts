@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { NamedSeries } from "@/lib/formats/format";
 import { groupBy } from "@/lib/model/lists";
-import { matchSeries } from "@/lib/sources/series";
+import { folderAbove, matchSeries } from "@/lib/sources/series";
 
 // Where `--dump-details` puts things. The two flags that it stands for take any path, so no file is told by its name.
 
@@ -79,7 +79,7 @@ function stepInName(path: string, prefix: string): number | undefined {
 }
 
 function dumpAround(folder: string): string | undefined {
-  return [ROLLOUTS, TRAINER].includes(basename(folder)) ? dirname(folder) : undefined;
+  return folderAbove(folder, ROLLOUTS, TRAINER);
 }
 
 function torchFilesIn(folder: string): string[] {

@@ -1,9 +1,9 @@
 import { idInStep } from "@/lib/formats/id-in-step";
 import { asName, JsonFields, unusable } from "@/lib/formats/json/json-fields";
-import { NOT_NUMBERS, readNumbers, readTokenIds } from "@/lib/formats/json/token-arrays";
+import { readTokenIds } from "@/lib/formats/json/token-arrays";
 import { alignTokens, type Numbers, type StoredArray, toTokenIds } from "@/lib/model/align";
 import type { Experience, Tokens } from "@/lib/model/experience";
-import { isJsonObject, type Json, type JsonObject, readNumber } from "@/lib/model/json";
+import { isJsonObject, type Json, type JsonObject, objectOf, readNumber } from "@/lib/model/json";
 import { textHash } from "@/lib/model/prompt-hash";
 import type { RecordPlace } from "@/lib/sources/source";
 
@@ -31,7 +31,7 @@ export const TRAINER_ARRAYS = new Map([
 
 /** `record` and `arrays` are a sample and what the trainer made of it, as `slimeDocuments` joins them. */
 export function readSample(record: JsonObject, arrays: Record<string, Numbers>, { ordinal }: RecordPlace): Experience {
-  const sample = isJsonObject(record.sample) ? record.sample : {};
+  const sample = objectOf(record.sample);
   const step = readNumber(record.step);
   const fields = new JsonFields(sample);
   const tokens = takeTokens(fields, arrays, sample.remove_sample === true);
@@ -39,7 +39,7 @@ export function readSample(record: JsonObject, arrays: Record<string, Numbers>, 
   const group = asName(sample.group_index) ?? (record.prompt_run === null ? undefined : `prompt-${record.prompt_run}`);
   const turn = readNumber(record.piece);
   const [prompt, promptMessages, response] = [fields.text("prompt"), fields.list("prompt"), fields.text("response")];
-  const { messages } = isJsonObject(sample.metadata) ? sample.metadata : {};
+  const { messages } = objectOf(sample.metadata);
   const faults = [record.faults ?? []].flat().map((message) => ({ code: "unusable-value", message: String(message) }));
   const extras = {
     metrics,
@@ -51,7 +51,7 @@ export function readSample(record: JsonObject, arrays: Record<string, Numbers>, 
     id: idInStep(step, ordinal),
     kind: "rollout",
     step,
-    group: group === undefined ? undefined : idInStep(step, group),
+    group: idInStep(step, group),
     // An aborted sample has no tokens, and image tasks share their text.
     problem: sample.prompt && !turn ? textHash(JSON.stringify([sample.prompt, sample.label ?? null])) : undefined,
     episode: turn === undefined ? undefined : idInStep(step, asName(sample.rollout_id) ?? ""),
@@ -87,7 +87,7 @@ function takeTokens(fields: JsonFields, arrays: Record<string, Numbers>, isRemov
     fields.warnings.push(unusable("response_length", null, "is missing, so all tokens show as the response"));
   const own = [...SAMPLE_ARRAYS].flatMap(([storedAs, signal]): StoredArray[] => {
     const values = arrays[storedAs];
-    const numbers = values ? { values } : fields.takeOrWarn(storedAs, readNumbers, NOT_NUMBERS);
+    const numbers = values ? { values } : fields.numbers(storedAs);
     return numbers ? [{ signal, storedAs, ...numbers }] : [];
   });
   const trained = [...TRAINER_ARRAYS].flatMap(([storedAs, signal]): StoredArray[] => {

@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 import type { PyValue } from "@/lib/codecs/pickle/values";
-import { Unfinished } from "@/lib/codecs/zip";
+import { Unfinished } from "@/lib/codecs/range-reader";
 import type { Numbers } from "@/lib/model/align";
 import { groupBy } from "@/lib/model/lists";
 import { messageOf } from "@/lib/model/user-error";
-import { readDumpFile, type TrainerRow, tokensOrNone } from "./dump-file";
+import { readDumpFile, type TrainerFile, type TrainerRow, tokensOrNone } from "./dump-file";
 
 /** What the trainer's files of one step hold, whichever way they split it. */
 export class TrainerStep {
@@ -16,8 +16,10 @@ export class TrainerStep {
   private readonly byPosition: Map<number | undefined, TrainerRow[]>;
   private readonly byIndex: Map<number | undefined, TrainerRow[]>;
 
-  constructor(paths: string[], step: number | undefined) {
-    for (const path of paths) this.add(path, step);
+  /** `first` is a file that has been read already. */
+  constructor(paths: string[], step: number | undefined, first?: TrainerFile) {
+    if (first) this.add(first);
+    for (const path of paths) this.read(path, step);
     this.byPosition = groupBy(this.rows, ({ position }) => position);
     this.byIndex = groupBy(
       this.rows.filter(({ position }) => position === undefined),
@@ -32,12 +34,15 @@ export class TrainerStep {
     return { rows, disagrees: rows.length === 0 && named.length > 0 && index !== undefined };
   }
 
-  private add(path: string, step: number | undefined): void {
+  private add({ rows, rawRewards }: TrainerFile): void {
+    for (const row of rows) this.rows.push(row);
+    if (rawRewards.length > 0) this.rawRewards = rawRewards;
+  }
+
+  private read(path: string, step: number | undefined): void {
     try {
       const file = readDumpFile(path);
-      if (!file || !("rows" in file) || (file.step ?? step) !== step) return;
-      for (const row of file.rows) this.rows.push(row);
-      if (file.rawRewards.length > 0) this.rawRewards = file.rawRewards;
+      if (file && "rows" in file && (file.step ?? step) === step) this.add(file);
     } catch (error) {
       const state = error instanceof Unfinished ? "is incomplete" : `cannot be read (${messageOf(error)})`;
       this.faults.push(`${basename(path)} ${state}`);

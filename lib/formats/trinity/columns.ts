@@ -22,7 +22,8 @@ export function columnsOverrideBlob(row: Row): boolean {
 export function columnAttributes(row: Row): JsonObject {
   const speller = new JsonSpeller();
   const attributes: JsonObject = {};
-  for (const [name, value] of Object.entries(row)) {
+  for (const name in row) {
+    const value = row[name] ?? null;
     if (NOT_ATTRIBUTES.has(name) || (name === "reward" && columnReward(row) !== undefined)) continue;
     if (name === "reward" && value === null) continue;
     const json = JSON_COLUMNS.has(name) ? jsonColumn(value) : speller.spell(value);

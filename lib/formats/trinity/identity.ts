@@ -41,17 +41,18 @@ export function identify(attributes: JsonObject): Identity {
 }
 
 function identifyByEid({ batch, task, run, step, suffix }: JsonObject): Identity {
-  const id = [batch, task, run, step, suffix].map(spell).join("/");
+  const group = `${spell(batch)}/${spell(task)}`;
+  const episode = `${group}/${spell(run)}`;
+  const id = `${episode}/${spell(step)}/${spell(suffix)}`;
   // An unset batch and task are "", or the number 0 in 0.2.1 and 0.3.0.
   if ((batch === "" && (task ?? "") === "") || (batch === 0 && task === 0)) return { id };
-  const group = `${spell(batch)}/${spell(task)}`;
   const { step: trainingStep, split } = readBatch(spell(batch));
   return {
     id,
     step: trainingStep,
     split,
     group,
-    episode: `${group}/${spell(run)}`,
+    episode,
     // Trinity's "step" is the turn within an episode, not the training step.
     turn: typeof step === "number" ? step : undefined,
   };

@@ -37,6 +37,21 @@ export function decodeRow(record: SourceRecord, kind: Kind): Experience {
   }
 }
 
+/** Undefined for a row whose text is anything but its ids, decoded. */
+export function idsOfRow({ locator, fields }: SourceRecord, kind: Kind): Experience | undefined {
+  try {
+    const { tokens } = takeTokens(storedFieldsOf(fields), []);
+    return tokens.promptLength > 0 ? { id: `row-${locator}`, kind, tokens, attributes: {}, warnings: [] } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function storedFieldsOf(row: SourceRecord["fields"]): StoredFields {
+  const blob = row.experience_bytes ?? row.serialized_exp;
+  return new StoredFields(readBlob(blob), blob instanceof Uint8Array ? blob.length : 0);
+}
+
 function withTaskPrompt(task: Experience): Experience {
   const stored = task.attributes.raw_task ?? task.attributes.task_desc;
   const candidates = isJsonObject(stored) ? TASK_PROMPT_KEYS.map((key) => stored[key]) : [stored];
@@ -45,9 +60,8 @@ function withTaskPrompt(task: Experience): Experience {
 
 function withBlob(fromColumns: Experience, { fields: row }: SourceRecord): Experience {
   const { kind } = fromColumns;
-  const blob = row.experience_bytes ?? row.serialized_exp;
-  const stored = new StoredFields(readBlob(blob), blob instanceof Uint8Array ? blob.length : 0);
-  const { tokens, warnings } = takeTokens(stored);
+  const stored = storedFieldsOf(row);
+  const { tokens, warnings } = takeTokens(stored, SIGNAL_FIELDS);
   const blobReward = stored.number("reward");
   const media = stored.media("multi_modal_inputs");
   const prompt = stored.text("prompt_text") ?? fromColumns.prompt;
@@ -61,7 +75,7 @@ function withBlob(fromColumns: Experience, { fields: row }: SourceRecord): Exper
   if (overridden) applyOverrides(attributes, fromColumns.attributes);
   const identity = identify(attributes);
   const place = kind === "rollout" ? identity : {};
-  for (const [name, value] of Object.entries(fromColumns.attributes)) setOwn(attributes, name, value);
+  for (const name in fromColumns.attributes) setOwn(attributes, name, fromColumns.attributes[name] ?? null);
   if (place.split !== undefined) attributes.split = place.split;
   return {
     id: identity.id ?? fromColumns.id,
@@ -86,13 +100,13 @@ function withBlob(fromColumns: Experience, { fields: row }: SourceRecord): Exper
   };
 }
 
-function takeTokens(stored: StoredFields): ReturnType<typeof alignTokens> {
+function takeTokens(stored: StoredFields, signalFields: [string, string][]): ReturnType<typeof alignTokens> {
   const ids = stored.numbers("tokens");
   if (!ids) throw new Error("its blob has no readable tokens, so it is not an experience");
   const promptLength = stored.number("prompt_length") ?? 1;
   if (!Number.isInteger(promptLength)) throw new Error(`its prompt length is ${promptLength}`);
   const arrays: StoredArray[] = [];
-  for (const [signal, storedAs] of SIGNAL_FIELDS) {
+  for (const [signal, storedAs] of signalFields) {
     const values = stored.numbers(storedAs);
     if (values) arrays.push({ signal, storedAs, values });
   }

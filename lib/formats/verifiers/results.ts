@@ -53,7 +53,7 @@ function readRollout(record: JsonObject, { file, ordinal }: RecordPlace): Experi
     warnings: fields.warnings,
   };
   const problem = exampleOf(record) ?? promptHashOf(experience);
-  return { ...experience, problem, group: problem === undefined ? undefined : idInStep(step, problem) };
+  return { ...experience, problem, group: idInStep(step, problem) };
 }
 
 function asMessages(role: string, content: string | undefined): Json[] {

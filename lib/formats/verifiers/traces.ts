@@ -1,15 +1,15 @@
 import { idInStep } from "@/lib/formats/id-in-step";
 import { asName, JsonFields } from "@/lib/formats/json/json-fields";
-import { jsonFormat, sharingReader } from "@/lib/formats/json/json-format";
+import { jsonFormat } from "@/lib/formats/json/json-format";
+import { sharingReader } from "@/lib/formats/json/read-part";
 import { readNumbers, readTokenIds } from "@/lib/formats/json/token-arrays";
 import { alignTokens, toTokenIds } from "@/lib/model/align";
 import type { Experience, Warning } from "@/lib/model/experience";
-import { isJsonObject, type Json, type JsonObject, readNumber } from "@/lib/model/json";
+import { isJsonObject, type Json, type JsonObject, objectOf, readNumber } from "@/lib/model/json";
 import type { RecordPlace } from "@/lib/sources/source";
 import { seriesOf } from "./step-folders";
 
-const objectsIn = (value: Json | undefined) =>
-  Array.isArray(value) ? value.map((item) => (isJsonObject(item) ? item : {})) : [];
+const objectsIn = (value: Json | undefined) => (Array.isArray(value) ? value.map(objectOf) : []);
 
 /** The episodes of verifiers v1. Each path through a trace's tree of messages is one experience. */
 export const verifiersTraces = jsonFormat(
@@ -27,7 +27,7 @@ function readEpisode({ traces, ...episode }: JsonObject, place: RecordPlace): Ex
   const step = seriesOf(place.file)?.step;
   const group = asName(isJsonObject(episode.group) ? episode.group.id : episode.group);
   const name = asName(episode.id) ?? idInStep(step, place.ordinal);
-  const shared = { kind: "rollout", step, group: group === undefined ? undefined : idInStep(step, group) } as const;
+  const shared = { kind: "rollout", step, group: idInStep(step, group) } as const;
   const all = objectsIn(traces);
   if (all.length === 0) return [{ ...shared, id: name, attributes: episode, warnings: [] }];
   const readPart = sharingReader();
@@ -54,7 +54,7 @@ function pathTo(leaf: number, nodes: JsonObject[]): JsonObject[] {
 
 function readBranch(episode: JsonObject, { nodes, ...trace }: JsonObject, path: JsonObject[]) {
   const fields = new JsonFields(trace);
-  const parts = Object.entries(isJsonObject(trace.rewards) ? trace.rewards : {}).flatMap(([name, part]) => {
+  const parts = Object.entries(objectOf(trace.rewards)).flatMap(([name, part]) => {
     const { score = null, weight } = isJsonObject(part) ? part : { score: part, weight: 1 };
     const value = readNumber(score);
     return value === undefined ? [] : { name, score, weighted: value * (readNumber(weight) ?? 1) };
@@ -97,7 +97,9 @@ function joinTokens(path: JsonObject[]) {
   const aligned = alignTokens(toTokenIds(tokens.map(({ id }) => id)), firstTrained < 0 ? tokens.length : firstTrained, [
     { signal: "mask", storedAs: "mask", values: tokens.map(({ mask }) => mask) },
     {
-      ...{ signal: "logprob", storedAs: "logprobs", values: tokens.map(({ logprob }) => logprob ?? 0) },
+      signal: "logprob",
+      storedAs: "logprobs",
+      values: tokens.map(({ logprob }) => logprob ?? 0),
       absent: (index) => tokens[index]?.logprob === undefined,
     },
   ]);

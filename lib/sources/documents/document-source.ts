@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import { basename, relative } from "node:path";
-import { Unfinished } from "@/lib/codecs/zip";
+import { Unfinished } from "@/lib/codecs/range-reader";
 import { isUserError, messageOf } from "@/lib/model/user-error";
-import { describeFile, type ListedFile } from "@/lib/sources/json/listing";
+import { describeFile, type ListedFile } from "@/lib/sources/raw-file";
 import { filesOf } from "@/lib/sources/series";
 import type {
   IndexedSoFar,

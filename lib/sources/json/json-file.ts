@@ -1,7 +1,7 @@
 import { MAX_RECORD_BYTES } from "@/lib/model/limits";
+import { readRange } from "@/lib/sources/raw-file";
 import { countLineEnds, frameRecords, type Layout, layoutOf } from "./framing";
 import { endFinder } from "./long-record";
-import { readRange } from "./raw-file";
 import { isGzip, Spool, utf16Encoding } from "./spool";
 
 const HEAD_BYTES = 64 << 10;

@@ -1,9 +1,11 @@
 import { join, relative } from "node:path";
 import { faultOfLength } from "@/lib/model/limits";
+import { thinned } from "@/lib/model/lists";
+import { describeFile, type ListedFile } from "@/lib/sources/raw-file";
 import { filesOf } from "@/lib/sources/series";
 import type { IndexedSoFar, Source, SourceAddress, SourceRecord, SourceStamp } from "@/lib/sources/source";
 import { type Extent, JsonFile } from "./json-file";
-import { describeFile, type ListedFile, onlyGrew, versionOf } from "./listing";
+import { onlyGrew, versionOf } from "./listing";
 
 /** Each may hold a descriptor and a converted copy. */
 const MAX_OPEN_FILES = 32;
@@ -75,8 +77,9 @@ export class JsonSource implements Source {
     const first = this.files.find(({ size }) => size > 0);
     if (!first) return [];
     const { records } = await this.fileAt(first.path).batchAfter();
-    const stride = Math.ceil(records.length / count);
-    return records.flatMap(({ extent, bytes }, nth) => (nth % stride ? [] : this.toRecord(first.path, extent, bytes)));
+    return thinned(records, records.length / count).map(({ extent, bytes }) =>
+      this.toRecord(first.path, extent, bytes),
+    );
   }
 
   /** As of the last stamp, so that the index never holds a file which its version does not cover. */

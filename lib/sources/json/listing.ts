@@ -1,26 +1,13 @@
 import { hash } from "node:crypto";
-import { statSync } from "node:fs";
-import { explainingFailure, readRange } from "./raw-file";
+import { type ListedFile, readRange } from "@/lib/sources/raw-file";
 
 const TAIL_BYTES = 4096;
-
-export interface ListedFile {
-  path: string;
-  size: number;
-  /** Differs after any write. */
-  stamp: string;
-}
 
 /** The state of a list of files, in a few bytes however many there are. */
 interface Version {
   count: number;
   earlier: string;
   last?: ListedFile & { tail: string };
-}
-
-export function describeFile(path: string): ListedFile {
-  const { size, ino, mtimeNs } = explainingFailure(path, () => statSync(path, { bigint: true }));
-  return { path, size: Number(size), stamp: [ino, size, mtimeNs].join(":") };
 }
 
 export function versionOf(files: ListedFile[]): string {

@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { TextDecoder } from "node:util";
 import { createGunzip, type Gunzip } from "node:zlib";
 import { messageOf, UserError } from "@/lib/model/user-error";
-import { readFromDescriptor, readRange } from "./raw-file";
+import { oneAtATime } from "@/lib/sources/one-at-a-time";
+import { readFromDescriptor, readRange } from "@/lib/sources/raw-file";
 
 const PULL_BYTES = 64 << 10;
 /** No longer than a checksum, so that a fault after the last of the data takes none of it along. */
@@ -40,7 +41,7 @@ export class Spool {
   private readonly descriptor: number;
   private readonly gunzip?: Gunzip;
   private decoder?: TextDecoder | null;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = oneAtATime();
 
   constructor(
     private readonly path: string,
@@ -67,12 +68,6 @@ export class Spool {
       this.gunzip?.destroy();
       closeSync(this.descriptor);
     });
-  }
-
-  private inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.queue.then(work);
-    this.queue = result.catch(() => {});
-    return result;
   }
 
   private async pull(): Promise<boolean> {

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { basename } from "node:path";
-import { explainingFailure } from "./raw-file";
+import { explainingFailure } from "@/lib/sources/raw-file";
 
 const JSON_EXTENSION = /\.(jsonl?|ndjson)(\.gz)?$/i;
 

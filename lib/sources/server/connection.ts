@@ -1,5 +1,6 @@
 import { Socket } from "node:net";
 import { codeOf } from "@/lib/model/user-error";
+import { oneAtATime } from "@/lib/sources/one-at-a-time";
 import type { ServerAddress } from "./address";
 import { type Dialect, loadDialect, type Session } from "./dialect";
 import { explainFailure } from "./failures";
@@ -14,7 +15,7 @@ export class ServerConnection {
   private loading?: Promise<Dialect>;
   private socket?: Socket;
   private session?: Session;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = oneAtATime();
   private outage?: { error: Error; pauseMs: number; retryAt: number };
 
   constructor(private readonly address: ServerAddress) {}
@@ -31,9 +32,7 @@ export class ServerConnection {
 
   /** As `use`, but during an outage it tries the server again now and then. */
   poll<T>(work: (session: Session) => Promise<T>): Promise<T> {
-    const result = this.queue.then(() => this.takeTurn(work));
-    this.queue = result.catch(() => {});
-    return result;
+    return this.inTurn(() => this.takeTurn(work));
   }
 
   async close(): Promise<void> {

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { codeOf, messageOf, UserError } from "@/lib/model/user-error";
+import { fileIsGone } from "@/lib/sources/raw-file";
 
 export function isCorruption(error: unknown): boolean {
   return codeOf(error).startsWith("SQLITE_CORRUPT");
@@ -8,7 +9,7 @@ export function isCorruption(error: unknown): boolean {
 /** Turns a failure to read the file into a message with its remedy. Other errors pass through. */
 export function explainFailure(path: string, error: unknown): unknown {
   const code = codeOf(error);
-  if (code === "ENOENT") return new UserError(`${path} is gone. Put it back, or start again with its new path.`);
+  if (code === "ENOENT") return fileIsGone(path);
   if (code === "SQLITE_CANTOPEN" && existsSync(`${path}-wal`) && !existsSync(`${path}-shm`)) {
     return new UserError(
       `${path} has a -wal file but no -shm file, and Rollscope creates nothing beside a source. ` +

@@ -3,13 +3,12 @@ import {
   doubleQuote,
   type KeyRange,
   keyAfter,
-  type Row,
+  recordMaker,
   SMALLEST_KEY,
   spreadKeys,
   tableClauses,
-  toRecord,
 } from "@/lib/sources/keyed-table";
-import type { RecordVersion, Source, SourceRecord, SourceStamp, TableLayout } from "@/lib/sources/source";
+import type { FieldValue, RecordVersion, Source, SourceRecord, SourceStamp, TableLayout } from "@/lib/sources/source";
 import { isCorruption } from "./failures";
 import type { SqliteFile } from "./file";
 
@@ -95,9 +94,11 @@ export class SqliteTable implements Source {
     const records: SourceRecord[] = [];
     let bytes = 0;
     try {
-      for (const row of database.prepare<[bigint], Row>(this.queries.scan).iterate(from)) {
-        records.push(toRecord(this.layout, row));
-        const payload = this.layout.payload && row[this.layout.payload.column];
+      const { statement, toRecord } = this.prepareRecords(database, this.queries.scan);
+      for (const values of statement.iterate(from)) {
+        const record = toRecord(values);
+        records.push(record);
+        const payload = this.layout.payload && record.fields[this.layout.payload.column];
         if (payload instanceof Uint8Array) bytes += payload.length;
         if (bytes >= BATCH_BYTES || records.length === count) break;
       }
@@ -113,16 +114,24 @@ export class SqliteTable implements Source {
   }
 
   private readKeys(database: Database.Database, keys: bigint[]): (SourceRecord | undefined)[] {
-    const statement = database.prepare<[bigint], Row>(this.queries.one);
+    const { statement, toRecord } = this.prepareRecords(database, this.queries.one);
+    // Or each row would take the lock anew. Closing the connection ends it.
+    if (keys.length > 1) database.exec("BEGIN");
     return keys.map((key) => {
       try {
         const row = statement.get(key);
-        return row && toRecord(this.layout, row);
+        return row && toRecord(row);
       } catch (error) {
         if (isCorruption(error)) return damagedRecord(key);
         throw error;
       }
     });
+  }
+
+  private prepareRecords(database: Database.Database, query: string) {
+    const statement = database.prepare<[bigint], FieldValue[]>(query).raw();
+    const columns = statement.columns().map(({ name }) => name);
+    return { statement, toRecord: recordMaker(this.layout, columns) };
   }
 
   /** The first key from `from` on. Where its page is damaged, keys are taken to be consecutive. */

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isJsonObject, type Json, type JsonObject } from "@/lib/model/json";
+import { isJsonObject, type Json, type JsonObject, objectOf } from "@/lib/model/json";
 import { messageOf, UserError } from "@/lib/model/user-error";
 
 export interface AddedToken {
@@ -18,6 +18,9 @@ export interface Definition {
   added: AddedToken[];
 }
 
+/** What a tokenizer's config calls its special tokens. Null says that it has none, and undefined says nothing. */
+export type NamedTokens = Partial<Record<"bos" | "eos" | "pad", string | null>>;
+
 /** Ten times the largest vocabulary in use. Tables are arrays by id, so a stray huge id must not size them. */
 const MAX_ID = 2 ** 22;
 
@@ -27,7 +30,7 @@ export function configBeside(file: string): string {
 
 export function readDefinition(file: string): Definition {
   const json = readJsonObject(file);
-  const config = existsSync(configBeside(file)) ? readJsonObject(configBeside(file)) : {};
+  const config = readConfigBeside(file);
   const vocab = isJsonObject(json.model) ? json.model.vocab : undefined;
 
   const vocabulary: (string | undefined)[] = [];
@@ -44,7 +47,7 @@ export function readDefinition(file: string): Definition {
   }
 
   // Fine-tunes sometimes list their extra tokens in the config alone.
-  const configured = Object.entries(isJsonObject(config.added_tokens_decoder) ? config.added_tokens_decoder : {});
+  const configured = Object.entries(objectOf(config.added_tokens_decoder));
   const entries = [
     ...configured.map(([id, entry]) => (isJsonObject(entry) ? { ...entry, id: Number(id) } : null)),
     ...(Array.isArray(json.added_tokens) ? json.added_tokens : []),
@@ -52,14 +55,18 @@ export function readDefinition(file: string): Definition {
   return { json, config, vocabulary, added: entries.flatMap(toAddedToken) };
 }
 
-/** The texts of the special tokens that the config beside a tokenizer.json names. Null where it says that there is none. */
-export function readNamedTokens(file: string): Partial<Record<"bos" | "eos" | "pad", string | null>> {
-  const config = existsSync(configBeside(file)) ? readJsonObject(configBeside(file)) : {};
+/** The texts of the special tokens that the config beside a tokenizer.json names. */
+export function readNamedTokens(file: string): NamedTokens {
+  const config = readConfigBeside(file);
   const textOf = (token: Json | undefined) => {
     const text = isJsonObject(token) ? token.content : token;
     return typeof text === "string" || text === null ? text : undefined;
   };
   return { bos: textOf(config.bos_token), eos: textOf(config.eos_token), pad: textOf(config.pad_token) };
+}
+
+function readConfigBeside(file: string): JsonObject {
+  return existsSync(configBeside(file)) ? readJsonObject(configBeside(file)) : {};
 }
 
 function toAddedToken(entry: Json): AddedToken[] {

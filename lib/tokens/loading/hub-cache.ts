@@ -11,7 +11,7 @@ export function hubHome(): string {
   return expandHome(HF_HOME || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "huggingface"));
 }
 
-export function hubCacheFolder(): string {
+function hubCacheFolder(): string {
   return expandHome(process.env.HF_HUB_CACHE || process.env.HUGGINGFACE_HUB_CACHE || join(hubHome(), "hub"));
 }
 

@@ -27,11 +27,20 @@ export async function loadPieces(file: string, cacheFolder: string): Promise<Pie
   });
   const key = hash("sha1", JSON.stringify([TABLE_VERSION, realpathSync(file), stamps]));
   const cacheFile = join(cacheFolder, `${key}.pieces`);
-  const cached = readCached(cacheFile);
+  const cached = readCached(shippedBeside(file)) ?? readCached(cacheFile);
   if (cached) return cached;
   const pieces = await buildPieces(readDefinition(file));
   writeCached(cacheFile, pieces);
   return pieces;
+}
+
+/** For a tokenizer that never changes: puts its table beside it, where every cache finds it. */
+export async function shipPieces(file: string): Promise<void> {
+  writeCached(shippedBeside(file), await buildPieces(readDefinition(file)));
+}
+
+function shippedBeside(file: string): string {
+  return `${file}.rollscope-${TABLE_VERSION}.pieces`;
 }
 
 function readCached(cacheFile: string): PieceTable | undefined {

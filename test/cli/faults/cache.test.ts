@@ -1,12 +1,18 @@
 import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import Database from "better-sqlite3";
 import { expect, test } from "vitest";
+import { loadPieces } from "@/lib/tokens/loading/piece-cache";
 import { rollscope, startCliUnder } from "@/test/support/cli";
 import { CONTAINERS, cachedFile, indexedRows, ROWS, writeRun } from "@/test/support/containers";
+import { tokenizerFolder } from "@/test/support/fixtures";
 import { UNPRIVILEGED, whileReadOnly, withFilesUpTo } from "@/test/support/launchers";
 import { execute } from "@/test/support/rows";
 import { cacheFolder, contentsOf } from "@/test/support/scratch";
 import { served } from "@/test/support/served";
 
+/** The bundled tokenizer comes with its piece table, so only another has one in the cache. */
+const NAMED = ["--tokenizer", tokenizerFolder("qwen3")];
 const PAGE = 4096;
 const middlePage = (bytes: Buffer) => Math.floor(bytes.length / 2 / PAGE) * PAGE;
 const DAMAGE = {
@@ -23,17 +29,35 @@ test.for([
   ["slime", "its second half missing"],
 ] as const)("%s: an index and a piece table with %s are rebuilt", async ([container, damage]) => {
   const run = writeRun(container);
-  const clean = await rollscope("export", run.path);
+  await loadPieces(join(NAMED[1], "tokenizer.json"), cacheFolder());
+  const clean = await rollscope("export", run.path, ...NAMED);
   run.expectWhole(clean);
   // SQLite drops a damaged WAL by itself, so the rows must be in the main file.
   execute(cachedFile(".index"), "PRAGMA wal_checkpoint(TRUNCATE)");
   for (const file of [".index", ".pieces"].map(cachedFile)) writeFileSync(file, DAMAGE[damage](readFileSync(file)));
 
-  const { status, stdout, stderr } = await rollscope("export", run.path);
+  const { status, stdout, stderr } = await rollscope("export", run.path, ...NAMED);
   expect(status, stderr).toBe(0);
   expect(stdout).toBe(clean.stdout);
   expect(indexedRows()).toBe(ROWS);
   run.expectUntouched();
+});
+
+test("an index too large to check at each start is rebuilt once its damage has been met", async () => {
+  const run = writeRun("jsonl");
+  await rollscope("summary", run.path);
+  const index = cachedFile(".index");
+  const rowsPage = "SELECT pageno FROM dbstat WHERE name = 'experiences' AND pagetype = 'leaf' LIMIT 1 OFFSET 5";
+  const database = new Database(index);
+  const at = (database.prepare(rowsPage).pluck().get() - 1) * PAGE;
+  database.exec("CREATE TABLE ballast AS SELECT zeroblob(40000000); PRAGMA wal_checkpoint(TRUNCATE)").close();
+  writeFileSync(index, readFileSync(index).fill(0x5a, at, at + PAGE));
+
+  const { status, stderr } = await rollscope("export", run.path);
+  expect(status).toBe(2);
+  expect(stderr).toContain("An index in the cache is damaged. Start Rollscope again, which rebuilds it.");
+  run.expectWhole(await rollscope("export", run.path));
+  expect(readdirSync(cacheFolder()).filter((name) => name.endsWith("-doubt"))).toEqual([]);
 });
 
 test("an index whose log was damaged goes on from its last good commit", async () => {
@@ -47,8 +71,9 @@ test("an index whose log was damaged goes on from its last good commit", async (
 test.for(CONTAINERS)("%s: a full cache gets one message, and works again once there is room", async (container) => {
   const run = writeRun(container);
   // One container is enough to show that a piece table which did not fit leaves nothing behind.
-  if (container === "sqlite") rmSync(cachedFile(".pieces"));
-  const { status, stdout, stderr } = await startCliUnder(withFilesUpTo(128 << 10), "export", run.path).finished;
+  const flags = container === "sqlite" ? NAMED : [];
+  const { status, stdout, stderr } = await startCliUnder(withFilesUpTo(128 << 10), "export", run.path, ...flags)
+    .finished;
   expect({ status, stdout }, stderr).toEqual({ status: 2, stdout: "" });
   // A compressed file is first unpacked into the temporary folder, to tell its format.
   const remedy = container === "gzip" ? "set TMPDIR" : "pass --cache-dir";
@@ -56,7 +81,7 @@ test.for(CONTAINERS)("%s: a full cache gets one message, and works again once th
   expect(stderr).not.toMatch(/^\s+at |fault in Rollscope/m);
   expect(readdirSync(cacheFolder()).filter((name) => !/\.index|\.pieces$/.test(name))).toEqual([]);
 
-  run.expectWhole(await rollscope("export", run.path));
+  run.expectWhole(await rollscope("export", run.path, ...flags));
   run.expectUntouched();
 });
 

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { renameSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { rollscope } from "@/test/support/cli";
@@ -50,6 +51,10 @@ test("a server forgets its search when another instance has indexed a replaced s
   writeFileSync(`${run.path}.new`, `${line}\n`.repeat(6));
   server.child.kill("SIGSTOP");
   try {
+    // Until the signal has been taken, it could still see the new file, and be stopped with the index locked.
+    await expect
+      .poll(() => execFileSync("ps", ["-o", "state=", "-p", String(server.child.pid)]).toString())
+      .toMatch(/^T/);
     renameSync(`${run.path}.new`, run.path);
     expect((await rollscope("summary", run.path)).status).toBe(0);
   } finally {

@@ -27,7 +27,9 @@ test("what was read from a replaced source is not written into its successor's i
   const stale = writer();
   stale.clear("old");
   writer().clear("new");
-  expect(() => stale.append(null, [], { lastLocator: "1" })).toThrow(Superseded);
+  expect(() => stale.append(null, { rows: [], attributes: [], followers: [] }, { lastLocator: "1" })).toThrow(
+    Superseded,
+  );
   expect(() => stale.note({ version: "old" })).toThrow(Superseded);
   expect(stale.provenance()).toMatchObject({ identity: "new", lastLocator: null, version: null });
   expect([stale.rejoin(), stale.rejoin()]).toEqual([true, false]);
@@ -52,4 +54,15 @@ test("the lock keeps others out, and a damaged lock file stops nobody", () => {
   underLock(scratch("lock"), () => expect(intrude).toThrow("locked"));
   intrude();
   expect(underLock(writeScratch("lock", "garbage ".repeat(200)), () => "ran")).toBe("ran");
+});
+
+test("rows are not written under an attribute's key once another instance has given that key away", () => {
+  const [first, second] = [writer(), writer()];
+  first.clear("file");
+  second.rejoin();
+  const holding = (name, holds) => ({ rows: [], followers: [], attributes: [{ key: 1, path: [name], holds }] });
+  first.append(null, holding("accuracy", 1), {});
+  expect(() => second.append(null, holding("length", 1), {})).toThrow(Superseded);
+  second.append(null, holding("accuracy", 2), {});
+  expect(first.catalog()).toEqual([{ key: 1, path: ["accuracy"], holds: 3 }]);
 });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { findingsOf, openChecked } from "@/test/support/findings";
 import { decodeLines, decodeRun, discover, pluck, writeLines } from "@/test/support/json-runs";
 import { scratch } from "@/test/support/scratch";
 
@@ -55,4 +56,11 @@ test("a system message of its own is part of the prompt", async () => {
   ];
   const [{ prompt, response }] = await decodeLines([{ content: [content], rewards: [1] }]);
   expect([prompt, response]).toEqual([content[0] + content[1], "aenv"]);
+});
+
+test("under a mask of the wrong length, the rules about masks count as not checked", async () => {
+  const path = writeLines("train_data_step1.jsonl", [line(), line({ token_loss_mask: [[0, 0, 1]] })]);
+  const { reasons, counts } = await findingsOf(await openChecked(path));
+  expect(counts["length-mismatch"]).toBe(1);
+  expect(Object.values(reasons("nothing-trained"))).toEqual([1]);
 });

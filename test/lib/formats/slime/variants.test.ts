@@ -95,6 +95,11 @@ test("of a reward in parts, the trainer's file says which counts", async () => {
   expect(pluck(await read(), "reward")).toEqual([0.25, 0.5]);
 });
 
+test("a sample without group_index goes by its run of prompts, even beside samples that have one", async () => {
+  writeRollouts([sampleWith({ group_index: 4 }), sampleWith({ prompt: "q", group_index: null })]);
+  expect(pluck(await read(), "group")).toEqual(["7/4", "7/prompt-1"]);
+});
+
 test("old dumps are grouped by runs of equal prompts, and pieces with one rollout_id are an episode", async () => {
   writeRollouts([
     sampleWith({ rollout_id: 5 }),

@@ -1,0 +1,36 @@
+import type { Command } from "commander";
+
+/** By command. The first of each also stands in the general help. */
+const EXAMPLES: Record<string, [command: string, meaning: string][]> = {
+  demo: [["rollscope demo", "Look around in synthetic runs"]],
+  view: [
+    ["rollscope explorer_output.db", "Open a buffer"],
+    ["rollscope outputs/", "Open every run in a folder"],
+    ["rollscope run.db --tokenizer Qwen/Qwen3-8B", "Name the tokenizer, if the one it finds does not fit"],
+    ["rollscope --config trinity.yaml", "Take the database, table and tokenizer from Trinity's config"],
+  ],
+  check: [
+    ["rollscope check run.db", "Look for faults in the training signal"],
+    ['rollscope check run.db --where "step >= 10" --ignore zero-variance --json', "List late findings for a script"],
+  ],
+  summary: [
+    ["rollscope summary run.db --by step", "Print the reward and pass rate of each step"],
+    ['rollscope summary run.db --by problem --pass "metrics.accuracy = 1"', "Pass by a metric, for each problem"],
+  ],
+  pattern: [["rollscope pattern run.db 'wait,? let me' -i", "Ask whether a phrase is being reinforced"]],
+  export: [
+    ["rollscope export rollouts/ --format pairs --output dpo.jsonl", "Make a DPO data set from a run's groups"],
+    ['rollscope export run.db --where "reward < 0.5" --sort -surprisal --format csv', "Write failures as a table"],
+    [`rollscope export run.db --where 'group = "13/5"' --format html --output group.html`, "Save a group as a page"],
+  ],
+};
+
+function helpText(examples: [command: string, meaning: string][]): string {
+  return `\nExamples:\n${examples.map(([command, meaning]) => `  # ${meaning}\n  ${command}`).join("\n\n")}`;
+}
+
+export function addExamples(program: Command): void {
+  const firsts = Object.values(EXAMPLES).flatMap((examples) => examples.slice(0, 1));
+  program.addHelpText("after", `${helpText(firsts)}\n\n\`rollscope help COMMAND\` has its options and more examples.`);
+  for (const command of program.commands) command.addHelpText("after", helpText(EXAMPLES[command.name()] ?? []));
+}

@@ -1,0 +1,24 @@
+import { Link } from "@/components/ui/link";
+import { Notice } from "@/components/ui/notice";
+import { useScope } from "@/components/ui/scope";
+import { countOf } from "@/lib/model/wording";
+import type { FinalAnswer } from "@/lib/replies/analyses";
+import { href } from "@/lib/url/params";
+
+/** Says so when siblings pass with different numbers. */
+export function Contradictions({ answers }: { answers: FinalAnswer[] }) {
+  const { scope } = useScope();
+  const odd = answers.findLast(({ contradicts }) => contradicts !== null);
+  const usual = odd && answers.find(({ text }) => text === odd.contradicts);
+  if (!odd || !usual) return null;
+  return (
+    <Notice tone="warning">
+      <span className="font-semibold">Different answers passed.</span> {odd.text} passed in{" "}
+      {countOf(odd.passed, "rollout")}, and {usual.text} in {usual.passed}. If only one is right, the grader rewards a
+      wrong answer.{" "}
+      <Link className="underline" href={href.diff({ ...scope, where: "", a: odd.example, b: usual.example })}>
+        Diff the two
+      </Link>
+    </Notice>
+  );
+}

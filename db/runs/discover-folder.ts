@@ -1,0 +1,80 @@
+import { readdirSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { FORMATS } from "@/lib/formats/registry";
+import { hasJsonExtension } from "@/lib/sources/json/step-files";
+
+const DATABASE_FILE = /\.(db|sqlite3?)$/i;
+/** What a checkpoint or a job's own tools keep as JSON. */
+const MODEL_FILE = /^(tokenizer|vocab|added_tokens|special_tokens_map|.*config|.*\.index|wandb-.*)\.json$/;
+const NO_DATA = /^(node_modules|site-packages|__pycache__|wandb)$/;
+const MAX_DEPTH = 5;
+const MAX_FOLDERS = 2000;
+
+export interface FolderContents {
+  databases: string[];
+  files: string[];
+  /** Folders within it that have databases of their own. */
+  runFolders: string[];
+}
+
+/** A folder with databases is one run's, and the rest of it is checkpoints. Any other is searched a few levels down. */
+export function contentsOfFolder(folder: string): FolderContents {
+  const databases = databasesUnder(folder);
+  const searched = databases.length > 0 ? dataFoldersOf(folder) : foldersUnder(folder);
+  return {
+    databases,
+    files: searched.flatMap((each) => filesIn(each, isRolloutFile)),
+    runFolders: databases.length > 0 ? [] : outermost(searched.filter((each) => databasesUnder(each).length > 0)),
+  };
+}
+
+/** The files right in a folder that may be runs, going by their names. */
+export function candidatesIn(folder: string): string[] {
+  return filesIn(folder, (name) => DATABASE_FILE.test(name) || isRolloutFile(name));
+}
+
+function isRolloutFile(name: string): boolean {
+  const isDocument = FORMATS.some(({ documents }) => documents && name.endsWith(documents.extension));
+  return isDocument || (hasJsonExtension(name) && !MODEL_FILE.test(name));
+}
+
+function outermost(folders: string[]): string[] {
+  return folders.filter((folder) => !folders.includes(dirname(folder)));
+}
+
+function foldersUnder(folder: string): string[] {
+  const depths = new Map([[folder, 0]]);
+  for (const [parent, depth] of depths) {
+    if (depth === MAX_DEPTH || depths.size > MAX_FOLDERS) break;
+    for (const { path, isFolder } of entries(parent))
+      if (isFolder && !NO_DATA.test(basename(path))) depths.set(path, depth + 1);
+  }
+  return [...depths.keys()];
+}
+
+function dataFoldersOf(folder: string): string[] {
+  return [...FORMATS.flatMap((format) => format.dataFolders ?? []), "."].map((child) => join(folder, child));
+}
+
+function databasesUnder(folder: string): string[] {
+  return dataFoldersOf(folder).flatMap((each) => filesIn(each, (name) => DATABASE_FILE.test(name)));
+}
+
+function filesIn(folder: string, isWanted: (name: string) => boolean): string[] {
+  return entries(folder).flatMap(({ path, isFile }) => (isFile && isWanted(basename(path)) ? path : []));
+}
+
+function entries(folder: string): { path: string; isFile: boolean; isFolder: boolean }[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true })
+      .filter(({ name }) => !name.startsWith("."))
+      .sort((a, b) => (a.name < b.name ? -1 : 1))
+      .map((entry) => {
+        const path = join(folder, entry.name);
+        const target = entry.isSymbolicLink() ? statSync(path, { throwIfNoEntry: false }) : entry;
+        return { path, isFile: Boolean(target?.isFile()), isFolder: Boolean(target?.isDirectory()) };
+      });
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,30 @@
+import { MessageChannel } from "node:worker_threads";
+import { transfer } from "comlink";
+import type { SourceRecord } from "@/lib/sources/source";
+
+type Records = (SourceRecord | undefined)[];
+
+const { port1: nowhere } = new MessageChannel();
+nowhere.close();
+
+/** Marks records for another thread, so that their blobs move there without a copy. They are then empty here. */
+export function handOver<Handed extends Records>(records: Handed): Handed {
+  return transfer(records, buffersOf(records));
+}
+
+/** Frees the blobs of records that were handed over. V8 would let tens of megabytes of them pile up first. */
+export function release(records: Records): void {
+  nowhere.postMessage(null, buffersOf(records));
+}
+
+function buffersOf(records: Records): ArrayBuffer[] {
+  const buffers = new Set<ArrayBuffer>();
+  for (const record of records) {
+    for (const value of Object.values(record?.fields ?? {})) {
+      // A blob that is part of a larger buffer may share it with something that stays.
+      const isWhole = value instanceof Uint8Array && value.length > 0 && value.length === value.buffer.byteLength;
+      if (isWhole && value.buffer instanceof ArrayBuffer) buffers.add(value.buffer);
+    }
+  }
+  return [...buffers];
+}

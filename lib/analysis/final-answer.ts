@@ -1,0 +1,35 @@
+import type { ExperienceHead } from "@/lib/model/record";
+
+const END_CHARACTERS = 2000;
+const LONGEST_ANSWER = 200;
+const END_OF_THINKING = "</think>";
+const MARKED_ANSWER = /<answer>([^<]*)<\/answer>|\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}/g;
+const ANNOUNCEMENT = /^####(?= *-?\d)|\banswer\**(?: is\b:?|:)/gim;
+/** It must end its line or meet a tag, or it may be only the start of an expression. */
+const LONE_NUMBER = /^[\s*$\\(]*(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)[ \r*$.\\)]*(?:\n|$|<[|｜/a-z])/;
+const PLAIN_NUMBER = /^-?\d+(\.\d+)?$/;
+
+/** The grader's prediction where one is stored, or else the last answer that the response gives after its thinking. */
+export function finalAnswerOf({ prediction, response = "" }: Pick<ExperienceHead, "prediction" | "response">) {
+  if (prediction === null) return null;
+  const stored = prediction === undefined || typeof prediction === "string" ? prediction : JSON.stringify(prediction);
+  const end = response.slice(-END_CHARACTERS).split(END_OF_THINKING).at(-1) ?? "";
+  const text = (stored ?? lastMarkedIn(end) ?? lastAnnouncedIn(end))?.trim();
+  return text && text.length <= LONGEST_ANSWER ? text : null;
+}
+
+/** Only these are surely different when their values are. 1/2 may be 0.5, and a puzzle has many solutions. */
+export function isPlainNumber(answer: string | null): answer is string {
+  return answer !== null && PLAIN_NUMBER.test(answer);
+}
+
+function lastMarkedIn(text: string): string | undefined {
+  const [, tagged, boxed] = [...text.matchAll(MARKED_ANSWER)].at(-1) ?? [];
+  return tagged === undefined ? boxed : (lastMarkedIn(tagged) ?? tagged);
+}
+
+/** An earlier announcement never stands in for the last, as it may be a guess that was given up. */
+function lastAnnouncedIn(text: string): string | undefined {
+  const [, ...announced] = text.split(ANNOUNCEMENT);
+  return LONE_NUMBER.exec(announced.at(-1) ?? "")?.[1]?.replaceAll(",", "");
+}

@@ -1,0 +1,159 @@
+import type { Verdict } from "@/lib/analysis/group";
+import type { Trend } from "@/lib/analysis/problem-trend";
+import type { Finding, RuleTally } from "@/lib/model/findings";
+import type { Json, JsonNumber } from "@/lib/model/json";
+import type { ExperienceHead } from "@/lib/model/record";
+import type { ShownToken } from "@/lib/tokens/snippet";
+import type { Range } from "@/lib/tokens/token-text";
+import type { Page } from "./replies";
+import type { RunAtThreshold, SweepMember } from "./speculation";
+import type { RunSummary } from "./summary";
+
+/** Null is a gap. */
+export type Series = (number | null)[];
+
+export interface StepCurves {
+  steps: number[];
+  /** Each as long as `steps`. A curve with no value at all is left out. */
+  curves: Record<string, Series>;
+  metrics: { field: string; means: Series }[];
+  metrics_left_out: number;
+  /** The k of `pass_at_k`. */
+  k: number | null;
+}
+
+export interface Overview extends StepCurves {
+  summary: RunSummary;
+  zero_variance_groups: number;
+  /** The rules that found something, by severity and then by how much each has risen. */
+  attention: RuleTally[];
+  /** A bin holds `from <= reward < to`, or exactly `from` where the two are equal. */
+  histogram: { from: number; to: number; count: number }[];
+  length_advantage: { points: [id: string, length: number, advantage: number][]; total: number };
+  /** The field that `summary.by` breaks the run down by. */
+  by: string;
+  by_left_out: number;
+}
+
+export interface GroupSummary {
+  id: string;
+  step: number | null;
+  problem: string | null;
+  /** Of its members: rows, or the last turns of step-wise episodes. */
+  rewards: (JsonNumber | null)[];
+  rewarded: number;
+  mean: number | null;
+  /** Highest reward minus lowest. */
+  spread: number | null;
+  verdict: Verdict;
+}
+
+/** Where an answer parts from siblings, as a range of its response. It is empty if the answer ends there. */
+export interface Fork extends Range {
+  /** Null where the answer ends there. */
+  token?: ShownToken | null;
+}
+
+export interface Sibling {
+  /** The first is where all of them part. Of an episode, in its first turn. Empty where the prompts differ. */
+  forks: Fork[];
+  findings: Finding[];
+  /** One row, or the turns of a step-wise episode. */
+  rows: ExperienceHead[];
+  advantage: number | null;
+  advantage_is_stored: boolean;
+  /** Whether the filter keeps any of its rows. */
+  matches: boolean;
+}
+
+/** The rollouts of one question that end on the same answer. */
+export interface FinalAnswer {
+  /** Null for those in which none was found. */
+  text: string | null;
+  rollouts: number;
+  passed: number;
+  steps: [first: number, last: number] | null;
+  /** The id of one, which passed if any did. */
+  example: string;
+  /** Where this is a number that passed: another number that passed at least as often. */
+  contradicts: string | null;
+}
+
+/** A number that passed, although another passed at least as often for the same prompt. */
+export interface DoubtfulAnswer extends Pick<FinalAnswer, "passed" | "steps" | "example"> {
+  problem: string;
+  question: string;
+  text: string;
+  /** In the example, where the response last spells it. */
+  token: number | null;
+  rival: { text: string; passed: number };
+}
+
+export interface DoubtfulAnswers extends Page<DoubtfulAnswer> {
+  /** The rollouts that passed, and those of them that end on a number, as another with their prompt does. */
+  passed: number;
+  compared: number;
+}
+
+export interface GroupDetail extends GroupSummary {
+  siblings: Sibling[];
+  /** Empty where the prompts differ. */
+  final_answers: FinalAnswer[];
+  /** Those about the group as a whole. */
+  findings: Finding[];
+  rows_left_out: number;
+}
+
+export type TracePoint = [step: number, mean_reward: number, pass_rate: number];
+
+export interface ProblemSummary {
+  id: string;
+  question: string;
+  trend: Trend;
+  visits: number;
+  rollouts: number;
+  mean_reward: number;
+  pass_rate: number;
+  change: number | null;
+  trace: TracePoint[];
+}
+
+export interface ProblemList {
+  total: number;
+  page: number;
+  size: number;
+  items: ProblemSummary[];
+  trends: Record<Trend, number>;
+  /** False in a one-epoch run, where no problem has a trace. */
+  revisited: boolean;
+  steps: number[];
+  sort: string;
+}
+
+export interface ProblemDetail extends ProblemSummary {
+  prompt: string | undefined;
+  ground_truth?: Json;
+  /** Where answers are speculative: this problem's, in every open run that has it. */
+  thresholds: (SweepMember & { answer: ExperienceHead })[];
+  points: [id: string, step: number | null, reward: number][];
+  /** Of a sample, where the rollouts are many or long. */
+  final_answers: FinalAnswer[];
+  /** Each answer is one row, or the turns of a step-wise episode. */
+  earliest: ExperienceHead[][];
+  latest: ExperienceHead[][];
+}
+
+export interface Comparison {
+  /** The chosen problems in this run. */
+  traces: ProblemSummary[];
+  /** Mean reward by step, for this run and then the others. */
+  runs: { run: string; curve: [step: number, mean_reward: number][] }[];
+  /** Every run that it can be compared with. `runs` holds only as many as a chart can tell apart. */
+  rivals: string[];
+  against: string | null;
+  thresholds: RunAtThreshold[];
+  /** The first and last step that both runs have. Problems are compared within them. */
+  shared_steps: [number, number] | null;
+  shared_problems: number;
+  differences: { here: ProblemSummary; there: ProblemSummary }[];
+}

@@ -1,0 +1,23 @@
+import type { DiffBlock } from "@/lib/analysis/diff";
+import type { JsonNumber } from "@/lib/model/json";
+import type { ShownToken } from "@/lib/tokens/snippet";
+
+export interface DiffSide {
+  run: string;
+  id: string;
+  reward: JsonNumber | null;
+  /** The text of each token or word, from the start of the prompt. */
+  units: string[];
+  /** Its tokens around the first difference. */
+  fork?: ShownToken[];
+}
+
+/** The reply of `/api/diff`. */
+export interface Diff {
+  unit: "token" | "word";
+  a: DiffSide;
+  b: DiffSide;
+  /** In order, covering both sides. */
+  blocks: DiffBlock[];
+  exact: boolean;
+}

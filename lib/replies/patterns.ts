@@ -1,0 +1,88 @@
+import { countOf } from "@/lib/model/wording";
+
+/** What `rollscope pattern --json` prints. */
+export interface PatternSummary {
+  /** How many experiences have a response that matches, of how many. */
+  matches: number;
+  experiences: number;
+  first_step: number | null;
+  /** The earliest experience that matches. */
+  first_id: string | null;
+  /** Over the groups that hold both kinds: the mean advantage of those that match, minus that of the rest. */
+  advantage_gap: number | null;
+  groups: number;
+  /** Student's 95% interval over those groups. Null with fewer than two. */
+  interval: [low: number, high: number] | null;
+  by_step: { step: number; experiences: number; matches: number }[];
+}
+
+export interface MatchInContext {
+  id: string;
+  step: number | null;
+  reward: number | "NaN" | null;
+  advantage: number | null;
+  /** Where the match starts, if there are tokens. */
+  token: number | null;
+  before: string;
+  match: string;
+  after: string;
+}
+
+export interface TrackedPattern extends PatternSummary {
+  /** As typed: a phrase, or a regular expression between slashes. */
+  pattern: string;
+  /** The filter that keeps its matches. */
+  where: string;
+  examples: MatchInContext[];
+}
+
+/** Of a long response, suggestions read this many characters at each end. */
+export const END_CHARACTERS = 2000;
+
+export interface PhraseShift {
+  phrase: string;
+  /** The share of responses that have it. */
+  early: number;
+  late: number;
+}
+
+export interface Suggestions {
+  /** Null where the run has no steps, and its first rows are compared with its last. */
+  steps: Record<"early" | "late", [first: number, last: number]> | null;
+  /** How many responses were read, of how many at those steps. */
+  read: number;
+  total: number;
+  /** How many of those read were so long that only their ends were. */
+  shortened: number;
+  rose: PhraseShift[];
+  fell: PhraseShift[];
+}
+
+/** The reply of `/api/patterns`. */
+export interface PatternsReport {
+  patterns: TrackedPattern[];
+  /** Of how many groups the filter keeps only a part. */
+  cut_groups: number;
+  /** Only when no pattern is given. */
+  suggestions: Suggestions | null;
+}
+
+/** Fewer can all lean one way by chance more than once in twenty, however narrow their interval is. */
+export const LEAST_GROUPS = 6;
+
+/** Whether the advantage gap shows the pattern to be reinforced. */
+export function verdictOnGap({
+  interval,
+  groups,
+}: PatternSummary): "reinforced" | "discouraged" | "unclear" | "too few groups" | "no evidence" {
+  if (groups === 0) return "no evidence";
+  if (!interval || groups < LEAST_GROUPS) return "too few groups";
+  return interval[0] > 0 ? "reinforced" : interval[1] < 0 ? "discouraged" : "unclear";
+}
+
+export function describeCutGroups(count: number): string {
+  return (
+    `The filter leaves out some siblings in ${countOf(count, "group")}, and the gap compares only those that it keeps. ` +
+    "A filter on the reward can hide a gap altogether."
+  );
+}

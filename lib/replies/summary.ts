@@ -1,0 +1,24 @@
+import type { Json } from "@/lib/model/json";
+import type { PairTotals } from "./pairs";
+import type { SpeculationTotals } from "./speculation";
+
+export const DEFAULT_PASS_RULE = "reward > 0.5";
+
+/** `reward` and `pass_rate` are over finite rewards, with a step-wise episode counting once, by its last turn. */
+export interface Outcomes {
+  experiences: number;
+  reward: { mean: number | null; count: number };
+  pass_rate: number | null;
+}
+
+/** What `rollscope summary --json` prints. */
+export interface RunSummary extends Outcomes {
+  format: string;
+  unreadable: number;
+  steps: number;
+  groups: number;
+  problems: number;
+  by?: (Outcomes & { value: Json })[];
+  speculation?: SpeculationTotals;
+  pairs?: PairTotals;
+}
