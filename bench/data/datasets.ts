@@ -1,0 +1,65 @@
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { plantedTexts } from "./phrases";
+import { trinityId, writeTrinityBuffer } from "./trinity-buffer";
+import { verlId, writeVerlFolder } from "./verl-folder";
+
+export const FULL_ROWS = 100_000;
+export const RESPONSE_TOKENS = 1024;
+export const SHORT_TOKENS = 32;
+export const LONG_ROWS = 100;
+/** Raise it whenever the data changes, so that what an earlier benchmark left is not used. */
+const VERSION = 1;
+
+export interface Dataset {
+  name: string;
+  container: "SQLite" | "JSONL";
+  rows: number;
+  idOf(row: number): string;
+  write(path: string): void;
+}
+
+function buffer(rows: number, length: number, planted?: Map<number, string>): Dataset {
+  return {
+    name: `buffer-${rows}x${length}.db`,
+    container: "SQLite",
+    rows,
+    idOf: trinityId,
+    write: (path) => writeTrinityBuffer(path, rows, length, planted),
+  };
+}
+
+export function describeDatasets(rows: number) {
+  const planted = plantedTexts(rows);
+  return {
+    buffer: buffer(rows, RESPONSE_TOKENS, planted),
+    verl: {
+      name: `verl-${rows}`,
+      container: "JSONL",
+      rows,
+      idOf: verlId,
+      write: (path) => writeVerlFolder(path, rows, planted),
+    } satisfies Dataset,
+    short: buffer(rows, SHORT_TOKENS),
+    tenfold: buffer(rows * 10, SHORT_TOKENS),
+    long: buffer(LONG_ROWS, 32_768),
+    longest: buffer(LONG_ROWS, 200_000),
+  };
+}
+
+/** The dataset's path. It is written once, and gets its name only when it is whole. */
+export function materialise(dataset: Dataset, dataFolder: string, log: (message: string) => void): string {
+  const folder = join(dataFolder, `v${VERSION}`);
+  const path = join(folder, dataset.name);
+  if (existsSync(path)) return path;
+  log(`Writing ${path}`);
+  mkdirSync(folder, { recursive: true });
+  const unfinished = mkdtempSync(join(folder, "unfinished-"));
+  try {
+    dataset.write(join(unfinished, dataset.name));
+    renameSync(join(unfinished, dataset.name), path);
+  } finally {
+    rmSync(unfinished, { recursive: true });
+  }
+  return path;
+}

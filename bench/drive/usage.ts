@@ -1,0 +1,36 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+
+const HAS_PROC = existsSync("/proc/self/status");
+const PS_INTERVAL_MS = 250;
+
+function procNumber(pid: number, file: string, key: string): number | undefined {
+  const path = `/proc/${pid}/${file}`;
+  const found = existsSync(path) && new RegExp(`^${key}:\\s*(\\d+)`, "m").exec(readFileSync(path, "utf8"));
+  return found ? Number(found[1]) : undefined;
+}
+
+/** Follows the peak resident bytes of a process with all its threads. Only Linux keeps the peak; elsewhere it is sampled. */
+export function watchMemory(pid: number): { peak(): number; stop(): void } {
+  let mostKiB = 0;
+  const peak = () => {
+    const kib = procNumber(pid, "status", "VmHWM") ?? Number(execFileSync("ps", ["-o", "rss=", "-p", String(pid)]));
+    mostKiB = Math.max(mostKiB, kib);
+    return mostKiB * 1024;
+  };
+  const timer = HAS_PROC ? undefined : setInterval(peak, PS_INTERVAL_MS);
+  return { peak, stop: () => clearInterval(timer) };
+}
+
+/** From every file, its own code included. Undefined where the system does not say. */
+export function bytesRead(pid: number): number | undefined {
+  return procNumber(pid, "io", "rchar");
+}
+
+/** Of a file, or of the files in a folder whose names hold `part`. */
+export function bytesOnDisk(path: string, part = ""): number {
+  if (statSync(path).isFile()) return statSync(path).size;
+  const names = readdirSync(path).filter((name) => name.includes(part));
+  return names.reduce((sum, name) => sum + statSync(join(path, name)).size, 0);
+}
