@@ -27,7 +27,7 @@ export async function buildCli() {
     metafile: true,
     absWorkingDir: root,
     entryPoints: {
-      rollscope: "cli/main.ts",
+      rollscope: "cli/start.ts",
       "source-thread": "db/runs/source-thread.ts",
       "summary-thread": "db/index/summary-thread.ts",
       "regex-thread": "db/query/regex-thread.ts",

@@ -14,18 +14,25 @@ export interface Thread<Service> {
   unlessCrashed<T>(call: Promise<T>): Promise<T>;
 }
 
+/** By script. */
+const startedAhead = new Map<string, Worker>();
+
+/** Has the next `startThread` of this script find it loaded. Until then it keeps no process alive, and may fail unheard. */
+export function startAhead(script: string): void {
+  try {
+    const thread = newWorker(script).once("error", () => startedAhead.delete(script));
+    thread.unref();
+    startedAhead.set(script, thread);
+  } catch {
+    // Whoever needs the thread meets the same failure, and can explain it.
+  }
+}
+
 /** Starts a thread whose script serves a `Service`. */
-export function startThread<Service>(script: string, options: WorkerOptions = {}): Thread<Service> {
-  // Node 20 can abort the whole process when a thread ends while V8 is optimising its code in the background.
-  // Threads that start after this optimise on their own time.
-  setFlagsFromString("--no-concurrent-recompilation");
-  // Where memory is plentiful, V8 lets a heap grow to four times what it holds before it collects it.
-  setFlagsFromString("--heap-growing-percent=50");
-  const thread = new Worker(script, {
-    execArgv: [],
-    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
-    ...options,
-  });
+export function startThread<Service>(script: string, options?: WorkerOptions): Thread<Service> {
+  const thread = startedAhead.get(script) ?? newWorker(script, options);
+  startedAhead.delete(script);
+  thread.ref();
   // Each call under way listens for its answer, and hundreds of runs may call at once.
   thread.setMaxListeners(0);
   const unlessCrashed = <T>(call: Promise<T>) =>
@@ -34,6 +41,19 @@ export function startThread<Service>(script: string, options: WorkerOptions = {}
       call.then(resolve, reject).finally(() => thread.off("error", reject));
     });
   return { thread, service: connect<Service>(thread), unlessCrashed };
+}
+
+function newWorker(script: string, options?: WorkerOptions): Worker {
+  // Node 20 can abort the whole process when a thread ends while V8 is optimising its code in the background.
+  // Threads that start after this optimise on their own time.
+  setFlagsFromString("--no-concurrent-recompilation");
+  // Where memory is plentiful, V8 lets a heap grow to four times what it holds before it collects it.
+  setFlagsFromString("--heap-growing-percent=50");
+  return new Worker(script, {
+    execArgv: [],
+    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
+    ...options,
+  });
 }
 
 export function connect<Service>(port: MessagePort | Worker): Remote<Service> {
