@@ -18,10 +18,12 @@ export default async function Page({ searchParams }: { searchParams: Promise<Sea
   const { reports } = currentHost();
   const framed = ({ items, run, complete, total, page, size }: Answer & ListPage<unknown>, body: ReactNode) => {
     const list = { run, complete, total, page, size, shown: items.length };
+    // A page that was read before the index had any row lacks its findings.
+    const isSettled = items.length === size && total > 0 && !params.where;
     return {
       controls: <ListControls params={params} list={list} />,
       body: items.length > 0 ? body : <LazyEmptyList noun="experience" list={list} here={href.experiences(params)} />,
-      refresh: params.sort ? "on-request" : items.length === size && !params.where ? "when-ready" : "always",
+      refresh: params.sort ? "on-request" : isSettled ? "when-ready" : "always",
     } as const;
   };
   return params.layout === "table"

@@ -250,7 +250,9 @@ export class Indexer {
     const { generation } = manifest;
     const hasLostRows = generation !== reported.generation || indexed < (reported.rows.at(-1)?.last ?? 0);
     if (hasLostRows && reported !== NO_INDEX) [this.ready, this.checked] = [false, false];
-    if (reported !== NO_INDEX && (hasLostRows || rowFilesOf(manifest) !== rowFilesOf(reported))) this.revision++;
+    const hasCaughtUp = this.ready && reported.provenance.isPartial && !manifest.provenance.isPartial;
+    const hasChanged = hasLostRows || hasCaughtUp || rowFilesOf(manifest) !== rowFilesOf(reported);
+    if (reported !== NO_INDEX && hasChanged) this.revision++;
     this.reported = manifest;
     const { ready, checked, revision } = this;
     const [expected, remark] = [Math.max(this.expected, indexed), this.known.remark ?? null];

@@ -39,6 +39,11 @@ export class RunReader {
     return this.summariser !== before;
   }
 
+  /** Saves summarising a run's first batch twice, as its first record mostly shows that it needs the tokenizer. */
+  async prepareFor(first: SourceRecord): Promise<void> {
+    if (this.summariser.decode(first).some(({ tokens }) => tokens)) await this.refreshTokenizer();
+  }
+
   async load(rows: Pick<Row, "locator" | "part">[]): Promise<(Experience | undefined)[]> {
     const records = await this.source.read(rows.map(({ locator }) => locator));
     return rows.map(({ part }, nth) => records[nth] && this.summariser.decode(records[nth])[part]);

@@ -249,7 +249,8 @@ export class Query {
   /** Nothing more will come of this run, nor of those that it is compared with, unless their sources change. */
   get isComplete(): boolean {
     const isDone = ({ isWhole, run }: Query) => isWhole || run.status.problem !== null;
-    return this.isWhole && !this.progress && this.companions.every(isDone);
+    const isAppending = this.index.manifest.provenance.isPartial;
+    return this.isWhole && !isAppending && !this.progress && this.companions.every(isDone);
   }
 
   get hasHits(): boolean {

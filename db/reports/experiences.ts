@@ -1,6 +1,7 @@
 import type { Row } from "@/db/index/columns";
 import { valueInRow } from "@/db/query/field-sql";
 import type { Selection } from "@/db/query/selection";
+import type { Run } from "@/db/runs/run";
 import { tokenReaderOf } from "@/lib/analysis/authorship/authorship";
 import { measureTexts } from "@/lib/analysis/authorship/measures";
 import { tokenStatistics } from "@/lib/analysis/token-statistics";
@@ -12,6 +13,11 @@ import type { Page } from "@/lib/replies/replies";
 import { toHead } from "@/lib/transcript/to-record";
 import { type ListParams, MAX_PAGE_SIZE } from "@/lib/url/params";
 import { FindingExplainer } from "./parts/explain-findings";
+import { findRun } from "./parts/find-run";
+import { reportOnSelection } from "./parts/on-selection";
+
+/** A smaller run is soon indexed, and its page would be drawn twice in quick succession. */
+const LARGE_RUN_ROWS = 20_000;
 
 /** One page of a selection. `rows` is empty where the page was read ahead of the index. */
 export async function loadPage(selection: Selection, params: ListParams): Promise<Page<Experience> & { rows: Row[] }> {
@@ -25,7 +31,18 @@ export async function loadPage(selection: Selection, params: ListParams): Promis
   return { total, page, size, items, rows };
 }
 
-export async function reportCards(selection: Selection, params: ListParams) {
+/** A large run's first page is read from the source if it can be, so that a launch does not wait for DuckDB to load. */
+export async function reportCards(runs: Run[], params: ListParams) {
+  const build = (selection: Selection) => cardsOf(selection, params);
+  const { indexed, expected = 0 } = findRun(runs, params.run).value?.status ?? {};
+  if (indexed === 0 && expected >= LARGE_RUN_ROWS) {
+    const ahead = await reportOnSelection(runs, { ...params, page: undefined }, build);
+    if (ahead.value?.items.length) return ahead;
+  }
+  return reportOnSelection(runs, params, build);
+}
+
+async function cardsOf(selection: Selection, params: ListParams) {
   const { rows, items, ...page } = await loadPage(selection, params);
   const explainer = await FindingExplainer.of(selection.query, rows);
   const cards = items.map(async (item, nth) =>

@@ -118,7 +118,7 @@ export class Reports {
   }
 
   cards(params: ListParams) {
-    return reportOnSelection(this.runs, params, (selection) => reportCards(selection, params));
+    return reportCards(this.runs, params);
   }
 
   list(params: ListParams) {

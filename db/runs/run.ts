@@ -214,7 +214,7 @@ export class Run extends EventEmitter<{ status: [] }> {
     const after = index.manifest.provenance.lastLocator ?? null;
     const records = await this.owner.scanAhead(this.key, after, skipped - index.total, count);
     let position = skipped;
-    return records.flatMap((record) =>
+    const experiences = records.flatMap((record) =>
       this.format.decode(record, this.spec.kind).map((experience, part) => {
         const { id, group = null } = experience;
         this.seenAhead.set(id, {
@@ -230,6 +230,7 @@ export class Run extends EventEmitter<{ status: [] }> {
         return this.labels.annotate(experience);
       }),
     );
+    return experiences.slice(0, count);
   }
 
   /** The tokenizer that fits this run. The choice waits until there are rows with tokens to try it on. */

@@ -109,7 +109,12 @@ export class FileSource implements Source {
   }
 
   async estimateCount(indexed?: IndexedSoFar): Promise<number> {
-    if (!indexed) return 0;
+    if (!indexed) {
+      // A single batch is indexed as soon as it could be counted.
+      const records = this.listing.bytes > BATCH_BYTES ? await this.firstRecords() : [];
+      const locator = records.at(-1)?.locator;
+      return locator === undefined ? 0 : this.estimateCount({ locator, rows: records.length });
+    }
     const { path, extent } = this.parse(indexed.locator);
     const { places, bytes } = this.listing;
     const within = this.fileAt(path).storedBytesBefore(extent.offset + extent.length);
@@ -153,20 +158,24 @@ export class FileSource implements Source {
     return locators.map((locator) => records.get(locator));
   }
 
-  /** A record's place depends on all the bytes before it. */
-  async scanAhead(): Promise<SourceRecord[]> {
-    return [];
+  /** Only at the very start, as a record's place depends on all the bytes before it. */
+  async scanAhead(after: string | null, skipped: number, count: number): Promise<SourceRecord[]> {
+    const records = after === null && skipped === 0 ? await this.firstRecords() : [];
+    return records.length < count ? [] : records.slice(0, count);
   }
 
   async sample(count: number): Promise<SourceRecord[]> {
-    const first = this.listing.files.find(({ size }) => size > 0);
-    if (!first) return [];
-    const { records } = await this.fileAt(first.path).batchAfter();
-    return this.toRecords(first, thinned(records, records.length / count));
+    const records = await this.firstRecords();
+    return thinned(records, records.length / count);
   }
 
   close(): void {
     for (const path of [...this.open.keys()]) this.closeFile(path);
+  }
+
+  private async firstRecords(): Promise<SourceRecord[]> {
+    const first = this.listing.files.find(({ size }) => size > 0);
+    return first ? this.toRecords(first, (await this.fileAt(first.path).batchAfter()).records) : [];
   }
 
   /** What is kept of files that have been rewritten. */
