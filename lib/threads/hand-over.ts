@@ -26,9 +26,11 @@ function buffersOf(records: Records): ArrayBuffer[] {
   const buffers = new Set<ArrayBuffer>();
   for (const record of records) {
     for (const value of Object.values(record?.fields ?? {})) {
-      // A blob that is part of a larger buffer may share it with something that stays.
-      const isWhole = value instanceof Uint8Array && value.length > 0 && value.length === value.buffer.byteLength;
-      if (isWhole && value.buffer instanceof ArrayBuffer) buffers.add(value.buffer);
+      if (!(value instanceof Uint8Array && value.buffer instanceof ArrayBuffer) || value.length === 0) continue;
+      // A file's batch has a buffer of its own, unless it is so small as to come from Node's pool. Any other blob that
+      // is part of a larger buffer may share it with something that stays.
+      const isOfBatch = record?.place !== undefined && value.buffer.byteLength > Buffer.poolSize;
+      if (isOfBatch || value.length === value.buffer.byteLength) buffers.add(value.buffer);
     }
   }
   return [...buffers];
