@@ -43,9 +43,10 @@ export async function buildCli() {
     target: "node20",
     external: ["better-sqlite3", "@duckdb/node-bindings"],
     plugins: [tokenizerOnly],
-    // Bundled CommonJS packages still call `require` for Node's own modules.
+    // Bundled CommonJS packages still call `require` for Node's own modules. A thread's modules must not await at their
+    // top level: Node 20 aborts if the process ends while one of them does.
     banner: {
-      js: '#!/usr/bin/env node\nconst require = (await import("node:module")).createRequire(import.meta.url);',
+      js: '#!/usr/bin/env node\nimport { createRequire as makeRequire } from "node:module";\nconst require = makeRequire(import.meta.url);',
     },
     logLevel: "warning",
   });

@@ -51,7 +51,7 @@ export async function* readBatches(
       ...{ lastLocator, lastDigest: last && !reused ? digestOf(last) : await reader.digestAt(lastLocator) },
       checksum: portion ? undefined : ((await reader.source.checksumUpTo?.(lastLocator)) ?? undefined),
     };
-    if (after === undefined) await reader.prepareFor(first);
+    if (after === undefined && !reused) await reader.prepareFor(first);
     const summaries = reused ? Promise.resolve(reused) : summarise(records);
     // A failure is met when its batch's turn comes.
     summaries.catch(() => {});

@@ -114,6 +114,9 @@ export const SEGMENT_COLUMNS: Record<string, ColumnType> = {
 export const ROW: Sql = sql`${Object.keys(ROW_COLUMNS).map(identifier)}`;
 export const ADDRESS: Sql = sql`position, id, locator, part, "group", problem, tree, content_hash`;
 
+/** A finite reward that is not of an episode's earlier turn. */
+export const IS_REWARDED = sql`(counts AND isfinite(reward))`;
+
 const BLANK_ROW: WholeRow = JSON.parse(
   JSON.stringify(Object.fromEntries([...Object.keys(ROW_COLUMNS), "attributes"].map((name) => [name, null]))),
 );

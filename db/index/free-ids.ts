@@ -7,9 +7,9 @@ export async function giveFreeIds({ index, added }: Draft): Promise<void> {
   const ids = added.map(({ id }) => id);
   // A source may itself have ids that end so, as an export does.
   const stem = sql`CASE WHEN contains(id, '~') THEN regexp_replace(id, '~[0-9]+$', '') END`;
-  const rivals = await index.query<{ id: string }>(
-    sql`SELECT id FROM ${index.rows} WHERE ${isNear("id", ids)} AND (${isAmong(sql`id`, ids)} OR ${isAmong(stem, ids)})`,
-  );
+  const isRival = sql`${isNear("id", ids)} AND (${isAmong(sql`id`, ids)} OR ${isAmong(stem, ids)})`;
+  const rivals =
+    index.total > 0 ? await index.query<{ id: string }>(sql`SELECT id FROM ${index.rows} WHERE ${isRival}`) : [];
   const taken = new Set(rivals.map(({ id }) => id));
   const occurrences = new Map<string, number>();
   for (const row of added) {

@@ -28,6 +28,8 @@ export interface Segment {
   /** How many of its rows have each field. */
   fields?: Record<string, number>;
   unreadable?: number;
+  /** The greatest size of a reward that counts, whatever its sign. */
+  largestReward?: number;
   tally?: RunTally;
 }
 

@@ -4,7 +4,7 @@ import { naturalKey } from "@/lib/model/natural-order";
 import { rememberLast } from "@/lib/model/remember-last";
 import { FEATURES, type Feature } from "@/lib/model/status";
 import { withAttributeColumns } from "./attributes";
-import { NAMES, ROW_FIELDS, SEGMENT_COLUMNS, type WholeRow } from "./columns";
+import { IS_REWARDED, NAMES, ROW_FIELDS, SEGMENT_COLUMNS, type WholeRow } from "./columns";
 import type { AttributeEntry, Segment } from "./manifest";
 import { tallyOf } from "./run-findings";
 import { countToMerge, type SegmentFolder } from "./segment-folder";
@@ -100,10 +100,10 @@ export async function writeSegment(
 
 async function contentsOf(store: SegmentFolder, segment: Pick<Segment, "file">) {
   const [found] = await store.engine.run<
-    Record<Feature, boolean | null> & { unreadable: number; counts: number[]; tally: string }
+    Record<Feature, boolean | null> & { unreadable: number; largest: number; counts: number[]; tally: string }
   >(
     sql`SELECT count_if(unreadable) AS unreadable, [${ROW_FIELDS.map(({ name }) => sql`count(${identifier(name)})`)}] AS counts,
-      ${tallyOf(store.table([segment]))} AS tally,
+      ${tallyOf(store.table([segment]))} AS tally, coalesce(max(abs(reward)) FILTER (WHERE ${IS_REWARDED}), 0) AS largest,
       ${FEATURES.map((name) => sql`bool_or(${SIGNS[name]}) AS ${identifier(name)}`)}
       FROM ${store.table([segment])}`,
   );
@@ -113,6 +113,7 @@ async function contentsOf(store: SegmentFolder, segment: Pick<Segment, "file">) 
       ROW_FIELDS.flatMap(({ name }, nth) => (found?.counts[nth] ? [[name, found.counts[nth]]] : [])),
     ),
     unreadable: found?.unreadable,
+    largestReward: found?.largest,
     tally: found && JSON.parse(found.tally),
   };
 }

@@ -11,9 +11,6 @@ import { type Field, isRecordField, typeOf } from "@/lib/filter/fields";
 import type { Value } from "@/lib/filter/values";
 import { LABEL, labelNameOf } from "@/lib/model/annotation";
 
-/** A finite reward that is not of an episode's earlier turn. */
-export const IS_REWARDED = sql`(counts AND isfinite(reward))`;
-
 export function hasFinding(rules: Rule[], found = sql`found`): Sql {
   return hasAnyBit(found, ruleBits(rules));
 }

@@ -1,3 +1,4 @@
+import { IS_REWARDED } from "@/db/index/columns";
 import { and, FALSE, type Sql, sql } from "@/db/index/sql";
 import {
   HIGHEST_ERROR_CODE,
@@ -11,7 +12,7 @@ import {
 } from "@/lib/analysis/pass-rule";
 import { ValueKind } from "@/lib/filter/catalog";
 import { type Field, printField } from "@/lib/filter/fields";
-import { fieldSql, IS_REWARDED, isShortField, type SelectedValue, selectValue } from "./field-sql";
+import { fieldSql, isShortField, type SelectedValue, selectValue } from "./field-sql";
 import type { Query } from "./query";
 
 /** A flag has only a few spellings. */
@@ -50,9 +51,7 @@ export async function defaultPassRule(query: Query): Promise<PassRule> {
 
 async function choose(query: Query): Promise<{ text: string; flag?: string[] } | undefined> {
   const byReward = { text: UNIT_PASS_RULE };
-  const isBeyondUnit = sql`${IS_REWARDED} AND (reward < ${-UNIT_LIMIT} OR reward > ${UNIT_LIMIT})`;
-  if ((await query.all(sql`SELECT 1 FROM ${query.index.rows} WHERE ${isBeyondUnit} LIMIT 1`)).length === 0)
-    return byReward;
+  if (query.index.manifest.rows.every(({ largestReward = 0 }) => largestReward <= UNIT_LIMIT)) return byReward;
   const census = await query.one<RewardCensus>(
     sql`SELECT count(*) AS "all",
       count(*) FILTER (WHERE abs(reward) <= ${UNIT_LIMIT}) AS "withinUnit",

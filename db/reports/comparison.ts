@@ -1,5 +1,5 @@
+import { IS_REWARDED } from "@/db/index/columns";
 import { sql } from "@/db/index/sql";
-import { IS_REWARDED } from "@/db/query/field-sql";
 import { Selection, type SelectionText } from "@/db/query/selection";
 import type { Run } from "@/db/runs/run";
 import { isEvaluationRun } from "@/lib/discovery/evaluation";

@@ -1,6 +1,5 @@
-import { ADDRESS, type RowAddress } from "@/db/index/columns";
+import { ADDRESS, IS_REWARDED, type RowAddress } from "@/db/index/columns";
 import { isAmong, type Sql, sql, trusted } from "@/db/index/sql";
-import { IS_REWARDED } from "@/db/query/field-sql";
 import type { Selection } from "@/db/query/selection";
 import { verdictOf } from "@/lib/analysis/group";
 import { toJsonNumber } from "@/lib/model/json";

@@ -1,5 +1,5 @@
+import { IS_REWARDED } from "@/db/index/columns";
 import { identifier, sql } from "@/db/index/sql";
-import { IS_REWARDED } from "@/db/query/field-sql";
 import { isSampled } from "@/db/query/order";
 import type { Selection } from "@/db/query/selection";
 import type { Run } from "@/db/runs/run";

@@ -1,6 +1,6 @@
+import { IS_REWARDED } from "@/db/index/columns";
 import { isNamed } from "@/db/index/index-reader";
 import { sql } from "@/db/index/sql";
-import { IS_REWARDED } from "@/db/query/field-sql";
 import type { Selection } from "@/db/query/selection";
 import type { Run } from "@/db/runs/run";
 import { extremesOf } from "@/lib/analysis/by-reward";

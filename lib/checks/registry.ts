@@ -66,14 +66,15 @@ export const GROUP_RULES = RULES.filter((rule) => "checkGroup" in rule);
 
 export const ruleBits = flagsFor<Rule>(RULES);
 
+const BIT_BY_NAME = new Map(RULES.map((rule) => [rule.name, ruleBits([rule])]));
+
 export function rulesIn(bits: number): Rule[] {
   return bits === 0 ? [] : RULES.filter((_, nth) => hasAny(bits, 2 ** nth));
 }
 
 /** The advice that fits a rule's finding better than its own, given the other findings of the row or group. */
 export function adviceBeside({ beside }: Rule, found: number): Beside | undefined {
-  const names = beside ? rulesIn(found).map(({ name }) => name) : [];
-  return beside?.find(({ rules }) => rules.some((name) => names.includes(name)));
+  return beside?.find(({ rules }) => rules.some((name) => hasAny(found, BIT_BY_NAME.get(name) ?? 0)));
 }
 
 export function isGroupRule(rule: Rule): rule is GroupRule {

@@ -1,5 +1,6 @@
+import { IS_REWARDED } from "@/db/index/columns";
 import { identifier, NULL, sql } from "@/db/index/sql";
-import { eachValue, IS_REWARDED, toValue } from "@/db/query/field-sql";
+import { eachValue, toValue } from "@/db/query/field-sql";
 import type { Selection } from "@/db/query/selection";
 import { RULES } from "@/lib/checks/registry";
 import { type Field, printField } from "@/lib/filter/fields";

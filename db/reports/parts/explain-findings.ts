@@ -23,11 +23,19 @@ import { snippetOf } from "@/lib/tokens/snippet";
 
 const CONTEXT = { before: 10, after: 8 };
 
+interface CheckedGroup {
+  hits: ReturnType<typeof checkGroupRows>["hits"];
+  /** The findings that most of its rows have, as bits. */
+  found: number;
+  /** By episode and turn, the first row that has them. */
+  turns: Map<string, Row>;
+}
+
 /** The index keeps only which rules fired. This runs them again, for the place and the words. */
 export class FindingExplainer {
   private readonly checker: Checker;
   private readonly groups: Groups;
-  private readonly groupHits = new Map<string, ReturnType<typeof checkGroupRows>["hits"]>();
+  private readonly checkedGroups = new Map<Row[], CheckedGroup>();
   private readonly newestVersions = new Map<string, Promise<{ newest: number | null }>>();
 
   /** `known` has the rows of some whole groups. */
@@ -91,16 +99,25 @@ export class FindingExplainer {
   private ofGroup(rule: Rule, row: Row): Finding | undefined {
     const { group } = row;
     if (group === null) return undefined;
-    const hits = this.groupHits.get(group) ?? checkGroupRows(this.groups.of(row), this.query.run.thresholds).hits;
-    this.groupHits.set(group, hits);
+    const { hits, found } = this.groupOf(row);
     const hit = hits.get(rule);
-    return hit && { ...adviceOf(rule, foundInMost(this.groups.of(row))), group, token: null, ...hit };
+    return hit && { ...adviceOf(rule, found), group, token: null, ...hit };
+  }
+
+  /** Once for each group, which may be huge. */
+  private groupOf(member: Row): CheckedGroup {
+    const rows = this.groups.of(member);
+    const checked = this.checkedGroups.get(rows) ?? {
+      hits: checkGroupRows(rows, this.query.run.thresholds).hits,
+      found: foundInMost(rows),
+      turns: new Map(rows.toReversed().map((row) => [`${row.turn} ${row.episode}`, row])),
+    };
+    this.checkedGroups.set(rows, checked);
+    return checked;
   }
 
   private async ofBrokenPrefix(row: Row, later: Experience): Promise<Finding | undefined> {
-    const before = this.groups
-      .of(row)
-      .find(({ episode, turn }) => episode === row.episode && turn === (row.turn ?? 0) - 1);
+    const before = this.groupOf(row).turns.get(`${(row.turn ?? 0) - 1} ${row.episode}`);
     const earlier = before && (await this.query.run.loadOne(before));
     const hit = earlier && this.checker.checkTurns(earlier, later);
     if (!hit) return undefined;

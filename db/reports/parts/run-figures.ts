@@ -1,5 +1,5 @@
+import { IS_REWARDED } from "@/db/index/columns";
 import { sql } from "@/db/index/sql";
-import { IS_REWARDED } from "@/db/query/field-sql";
 import type { Selection } from "@/db/query/selection";
 import { LEAST_STEPS } from "@/lib/analysis/changes/course";
 import { poolSteps } from "@/lib/analysis/step-ranges";

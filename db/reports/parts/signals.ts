@@ -1,6 +1,7 @@
+import { IS_REWARDED } from "@/db/index/columns";
 import type { IndexReader } from "@/db/index/index-reader";
 import { hasAnyBit, NULL, type Sql, sql } from "@/db/index/sql";
-import { fieldSql, hasFinding, IS_REWARDED, isShortField, toValue } from "@/db/query/field-sql";
+import { fieldSql, hasFinding, isShortField, toValue } from "@/db/query/field-sql";
 import { isSampled } from "@/db/query/order";
 import type { Selection } from "@/db/query/selection";
 import { deviationOf, type FoundPart, findParts, findSlicings } from "@/lib/analysis/changes/attributes";

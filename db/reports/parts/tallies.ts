@@ -1,6 +1,7 @@
 import type { RowField } from "@/db/index/columns";
+import { IS_REWARDED } from "@/db/index/columns";
 import { hasAnyBit, identifier, NULL, type Sql, sql, TRUE } from "@/db/index/sql";
-import { fieldSql, IS_REWARDED, isShortField } from "@/db/query/field-sql";
+import { fieldSql, isShortField } from "@/db/query/field-sql";
 import type { Selection } from "@/db/query/selection";
 import type { GroupTally } from "@/lib/analysis/group-curves";
 import { NOT_A_ROLLOUT } from "@/lib/checks/obstacles";

@@ -1,7 +1,7 @@
+import { IS_REWARDED } from "@/db/index/columns";
 import type { Columns } from "@/db/index/engine";
 import { isNamed } from "@/db/index/index-reader";
 import { and, type Sql, sql, TRUE } from "@/db/index/sql";
-import { IS_REWARDED } from "@/db/query/field-sql";
 import { isSampled } from "@/db/query/order";
 import type { Selection } from "@/db/query/selection";
 import { type JudgedVisit, outcomeOf, type RewardRange } from "@/lib/analysis/problem-outcome";
