@@ -8,6 +8,9 @@ export const PieceFlag = {
   byteFallback: 8,
 } as const;
 
+/** How many bytes `join` copies for a token that has no more. */
+const AT_ONCE = 16;
+
 export interface Piece {
   bytes: Uint8Array;
   flags: number;
@@ -48,20 +51,22 @@ export class PieceTable implements Vocabulary {
     this.view ??= new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     const { view } = this;
     // In local variables, as the loop would otherwise look each up again for every token.
-    const lastWhole = bytes.length - 8;
-    let [target, room, filled] = [joined, joined.byteLength - 8, 0];
+    const lastWhole = bytes.length - AT_ONCE;
+    let [target, room, filled] = [joined, joined.byteLength - AT_ONCE, 0];
     for (let index = from; index < to; index++) {
       const id = ids[index] ?? 0;
       const start = offsets[id] ?? 0;
       const length = (offsets[id + 1] ?? start) - start;
       if (filled + length > room) {
-        target = joined = grown(joined, 2 * (filled + length + 8));
-        room = target.byteLength - 8;
+        target = joined = grown(joined, 2 * (filled + length + AT_ONCE));
+        room = target.byteLength - AT_ONCE;
       }
-      // Indexing does this for every token. Most are short, and copying eight bytes regardless saves a loop over them.
-      if (length <= 8 && start <= lastWhole) {
-        target.setUint32(filled, view.getUint32(start, true), true);
-        target.setUint32(filled + 4, view.getUint32(start + 4, true), true);
+      // Indexing does this for every token. Most are short, and copying 16 bytes regardless saves a loop over them.
+      if (length <= AT_ONCE && start <= lastWhole) {
+        target.setInt32(filled, view.getInt32(start, true), true);
+        target.setInt32(filled + 4, view.getInt32(start + 4, true), true);
+        target.setInt32(filled + 8, view.getInt32(start + 8, true), true);
+        target.setInt32(filled + 12, view.getInt32(start + 12, true), true);
       } else for (let at = 0; at < length; at++) target.setUint8(filled + at, view.getUint8(start + at));
       filled += length;
     }
