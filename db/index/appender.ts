@@ -15,6 +15,8 @@ import { joinTrees } from "./trees";
 
 /** Commits come quickly at first, for the pages, and then further apart, as each has its cost. */
 export const [SHORTEST_WAIT_MS, LONGEST_WAIT_MS] = [300, 3000];
+/** Of the time so far, which the next commit waits. All rows until then are held in memory. */
+const SHARE_WAITED = 0.3;
 
 /** A draft holds tens of megabytes, so the runs of one thread take turns. */
 const inTurn = pLimit(2);
@@ -45,7 +47,8 @@ export class Appender {
 
     const fill = async (draft: Draft): Promise<boolean> => {
       const now = performance.now();
-      const wait = draft.kept === 0 ? 0 : Math.min(Math.max(now - started, SHORTEST_WAIT_MS), LONGEST_WAIT_MS);
+      const usual = Math.min(Math.max((now - started) * SHARE_WAITED, SHORTEST_WAIT_MS), LONGEST_WAIT_MS);
+      const wait = draft.kept === 0 ? 0 : usual;
       // A huge group is read again for each commit, so commits grow with it, or the time would grow with its square.
       const isAwaited = () => onCommit !== undefined && performance.now() - now >= wait;
       const isDue = () => draft.added.length >= rowsFetched && (draft.fullness >= 1 || isAwaited());

@@ -9,8 +9,8 @@ import type { UnchangedFiles } from "./unchanged-files";
 
 /** Fewer are done by the time that another thread has warmed up. */
 const ROWS_WORTH_THREADS = 4000;
-/** For each thread. Each takes a few megabytes, and fewer would leave the threads idle while a segment is written. */
-const BATCHES_AHEAD = 5;
+/** For each thread. Each takes a few megabytes, and fewer would leave the threads idle. */
+const BATCHES_AHEAD = 3;
 
 export interface Batch extends Summaries {
   /** What the index will know of its source once it has the batch. */

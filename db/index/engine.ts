@@ -19,7 +19,13 @@ export function isEngineError(error: unknown): error is Error {
   return error instanceof Error && error.name === ENGINE_ERROR;
 }
 
-const MAX_THREADS = 16;
+/** When DuckDB frees more than `keptMb` at once, it gives that back to the system. */
+const SETTINGS = {
+  // A segment of texts is less. To ask the system for the memory of each anew takes a third of a search's time.
+  queries: { threads: Math.min(availableParallelism(), 16), keptMb: 16 },
+  // A segment is written by one thread, and any other would spin while it waits for that. Memory peaks while indexing.
+  indexing: { threads: 1, keptMb: 8 },
+};
 /** Past this, DuckDB puts what it is sorting or grouping on the disk. */
 const [BASE_MEMORY_MB, MEMORY_A_THREAD_MB] = [512, 128];
 /** DuckDB keeps the footer of every file that it has read, deleted or not, until it runs short of memory. */
@@ -35,12 +41,16 @@ export class DuckDb implements Engine {
   private readonly connecting = new Set<Promise<DuckDBConnection>>();
   private statementsSinceTrim = 0;
 
+  private readonly threads: number;
+  private readonly keptMb: number;
+
   /** `spillFolder` gives a private folder for what does not fit in memory. */
   constructor(
     private readonly spillFolder: () => string,
-    private readonly threads = Math.min(availableParallelism(), MAX_THREADS),
+    job: keyof typeof SETTINGS = "queries",
   ) {
     if (!isMainThread) throw new Error("DuckDB belongs to the main thread");
+    ({ threads: this.threads, keptMb: this.keptMb } = SETTINGS[job]);
   }
 
   async run<Row>(statement: Sql, signal?: AbortSignal): Promise<Row[]> {
@@ -165,7 +175,7 @@ export class DuckDb implements Engine {
       autoload_known_extensions: "false",
       // Or each thread keeps up to 128 MB that it has freed.
       allocator_flush_threshold: "4MB",
-      allocator_bulk_deallocation_flush_threshold: "8MB",
+      allocator_bulk_deallocation_flush_threshold: `${this.keptMb}MB`,
       allocator_background_threads: "true",
       // The system caches them already.
       enable_external_file_cache: "false",

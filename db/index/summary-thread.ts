@@ -1,25 +1,5 @@
-import { transfer } from "comlink";
-import type { SourceRecord } from "@/lib/sources/source";
-import { release } from "@/lib/threads/hand-over";
-import { giveWay, serveParent } from "@/lib/threads/threads";
-import { toColumns } from "./columns";
-import { Summariser, type SummariserSettings } from "./summariser";
+import { giveWay } from "@/lib/threads/threads";
 
-let summariser: Summariser;
-
-async function start(settings: SummariserSettings): Promise<void> {
-  summariser = await Summariser.load(settings);
-}
-
-function summarise(records: SourceRecord[]) {
-  const { rows, texts, attributes } = summariser.summarise(records);
-  release(records);
-  return transfer({ columns: toColumns(rows), texts, attributes }, texts ? [texts.bytes.buffer] : []);
-}
-
-const service = { start, summarise };
-
-export type SummaryService = typeof service;
-
+// Before the rest is loaded, as that happens just while a run's first page is being drawn.
 giveWay();
-serveParent(service);
+void import("./summary-service");

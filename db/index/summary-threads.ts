@@ -4,7 +4,7 @@ import { handOver } from "@/lib/threads/hand-over";
 import { startThread, type Thread } from "@/lib/threads/threads";
 import { toRows } from "./columns";
 import type { Summaries, SummariserSettings } from "./summariser";
-import type { SummaryService } from "./summary-thread";
+import type { SummaryService } from "./summary-service";
 
 /** The one thread that reads and writes cannot keep more of them busy. */
 const MAX_THREADS = 4;

@@ -257,13 +257,13 @@ export class Query {
     return [...this.searches.keys()].every((search) => search.hasHits);
   }
 
-  /** Runs the searches until they end or `patienceMs` passes. They then go on for a while by themselves. */
-  async advance(patienceMs: number): Promise<void> {
+  /** Runs the searches until they end, `patienceMs` passes or there `isEnough`. They then go on for a while by themselves. */
+  async advance(patienceMs: number, isEnough = () => false): Promise<void> {
     const queries = [this, ...this.companions];
     for (const deadline = performance.now() + patienceMs; ; ) {
       this.signal.throwIfAborted();
       for (const query of queries) await query.wantSearches();
-      if (!this.progress || performance.now() >= deadline) return;
+      if (!this.progress || performance.now() >= deadline || isEnough()) return;
       const searches = queries.flatMap((query) => [...query.searches.keys()]);
       await firstEvent(searches, "progress", Math.min(deadline - performance.now(), 1000));
     }

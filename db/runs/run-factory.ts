@@ -59,7 +59,7 @@ export class RunFactory {
     // A shared index is only read.
     const scratchFolder = spec.published ? this.privateFolder() : folder;
     const spillFolder = () => removeOnExit(join(scratchFolder, `spill-${randomUUID()}`));
-    this.engines ??= { engine: new DuckDb(spillFolder), indexingEngine: new DuckDb(spillFolder, 1) };
+    this.engines ??= { engine: new DuckDb(spillFolder), indexingEngine: new DuckDb(spillFolder, "indexing") };
     const { matcher, scripts } = this;
     const parts = {
       ...this.engines,

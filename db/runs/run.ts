@@ -36,7 +36,7 @@ export interface RunParts {
   owner: Remote<SourceOwner>;
   matcher: TokenizerMatcher;
   engine: DuckDb;
-  /** With one thread. A segment is written by one, and any other would spin while it waits for that. */
+  /** Apart, so that no search can hold up the writing of a segment. */
   indexingEngine: DuckDb;
   indexFolder: string;
   /** For private files that last no longer than the process. */

@@ -16,10 +16,10 @@ import { formatOf } from "@/lib/formats/format-of";
 import { openSource } from "@/lib/sources/open-source";
 import { cacheFolder, scratch } from "./scratch";
 
-const ENGINE = new DuckDb(() => scratch("spill"), 1);
+const ENGINE = new DuckDb(() => scratch("spill"), "indexing");
 
 export function openEngine(): DuckDb {
-  const engine = new DuckDb(() => scratch("spill"), 1);
+  const engine = new DuckDb(() => scratch("spill"), "indexing");
   onTestFinished(() => engine.close());
   return engine;
 }

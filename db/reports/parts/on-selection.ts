@@ -9,8 +9,8 @@ export const SEARCH_PATIENCE_MS = 600;
 /** A search of so few rows is about to end, and is not worth a progress bar. */
 const FEW_ROWS = 1000;
 const FEW_ROWS_PATIENCE_MS = 3000;
-/** A search that is less than a third done by now is slow enough that its first hits are shown. */
-const GLANCE_MS = 130;
+/** A search that is less than a third done by now is slow enough that its first hits are shown as they come. */
+const GLANCE_MS = 100;
 const CONFIRMING_PATIENCE_MS = 3000;
 /** Rows this close to the index's end are worth a moment's wait, as only the index has their final ids. */
 const NEARLY_INDEXED_ROWS = 256;
@@ -48,8 +48,7 @@ export function reportOnSelection<T>(
     return withQuery(run, async (query) => {
       const selection = new Selection(query, params);
       await query.advance(GLANCE_MS);
-      const { scanned = 0, total = 0 } = query.progress ?? {};
-      if (!query.hasHits || scanned * 3 > total || total <= FEW_ROWS) await query.advance(patienceFor(run) - GLANCE_MS);
+      await query.advance(patienceFor(run) - GLANCE_MS, () => hasEarlyHits(query));
       const unknown = await selection.unknownFields();
       const notice = unknown.length > 0 && { unknown_fields: unknown };
       const report = { run: run.name, ...completenessOf(query), ...notice, ...(await build(selection)) };
@@ -59,6 +58,10 @@ export function reportOnSelection<T>(
       };
     });
   });
+}
+
+function hasEarlyHits({ hasHits, progress }: Query): boolean {
+  return hasHits && progress !== undefined && progress.total > FEW_ROWS && progress.scanned * 3 <= progress.total;
 }
 
 async function waitWhile(run: Run, isWaiting: () => boolean, patienceMs: number): Promise<void> {

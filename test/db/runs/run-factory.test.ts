@@ -40,7 +40,8 @@ test("the script that tells one build from another names, by a hash, all the cod
     Array.from(read(name).matchAll(/^(?:import|\}).*"\.\/(.+\.js)";$/gm), ([, file]) => file);
   const imports = importsOf("source-thread.js");
   for (const file of imports) expect(file).toMatch(/-[A-Z0-9]{8}\.js$/);
-  expect(imports).toEqual(expect.arrayContaining(importsOf("summary-thread.js")));
+  const [, service] = /import\("\.\/(.+)"\)/.exec(read("summary-thread.js"));
+  expect(imports).toEqual(expect.arrayContaining(["summary-thread.js", service].flatMap(importsOf)));
   const code = ["source-thread.js", ...imports].map(read).join("");
   for (const module of ["lib/filter/fields", "lib/formats/registry", "db/index/summariser", "db/index/row-segments"])
     expect(code.includes(`// ${module}.ts`), module).toBe(true);
