@@ -35,8 +35,9 @@ export function CardList({ items, sort, size }: { items: Serialized<ExperienceVi
         {isTextOnly && <p className="px-1 text-xs text-faint">{TEXT_ONLY}</p>}
         {items.map((view, nth) => (
           // The first card stays through a page turn, as rewriting its boxes costs less than making new ones.
+          // Ids can repeat on a page that was read ahead of the index.
           <ExperienceCard
-            key={nth === 0 ? "first" : `id ${heads[nth]?.id}`}
+            key={nth === 0 ? "first" : `${nth} ${heads[nth]?.id}`}
             view={view}
             list={arrangement}
             leading={nth === 0}

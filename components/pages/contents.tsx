@@ -22,7 +22,8 @@ export function Contents({ heads, current, onShow }: Props) {
       </div>
       <ol>
         {heads.map(({ id, kind, reward, error, warnings, worst }, nth) => (
-          <li key={id}>
+          // biome-ignore lint/suspicious/noArrayIndexKey: ids can repeat on a page that was read ahead of the index
+          <li key={nth}>
             <a
               href={hashOf(id)}
               aria-current={nth === current ? "location" : undefined}

@@ -60,9 +60,10 @@ export function ExperienceTable({ table: { columns, items }, params, selected, o
         </tr>
       </thead>
       <tbody>
-        {items.map(({ id, digest, unreadable, segments, findings, gapAt, cells }) => (
+        {items.map(({ id, digest, unreadable, segments, findings, gapAt, cells }, place) => (
           <tr
-            key={id}
+            // biome-ignore lint/suspicious/noArrayIndexKey: ids can repeat on a page that was read ahead of the index
+            key={`${place} ${id}`}
             data-experience={id}
             aria-current={id === selected}
             className="cursor-pointer"

@@ -16,6 +16,7 @@ const FULL_ATTRIBUTE_BYTES = 32 << 20;
 /** A page's few rows cost the unpacking of a whole group. Older engines cannot read the floats of Parquet's second version. */
 const LAYOUT = sql`COMPRESSION_LEVEL 2, ROW_GROUP_SIZE 16384`;
 const ROWS_PACKED_AT_ONCE = 8192;
+const COLUMNS = Object.keys(SEGMENT_COLUMNS).map(identifier);
 
 /** What shows that a run has a feature. */
 const SIGNS: Record<Feature, Sql> = {
@@ -53,38 +54,44 @@ export async function writeRows(
   const tail = segments.splice(segments.length - (added.length > 0 ? countToMerge(segments, fullness) : Number(isCut)));
   const positions = changed.map(({ position }) => position);
 
-  const [stage, columns] = [new Stage(store), stagedColumns()];
-  for (const rows of inPieces([...changed, ...added], ROWS_PACKED_AT_ONCE)) {
-    stage.add(pack(rows, columns));
-    await letRequestsIn();
-  }
-  const staged = sql`(SELECT * EXCLUDE (place) FROM ${stage.select(columns)})`;
-  const write = async (old: Segment[], first: number, last: number, more = 0): Promise<Segment> => {
-    const between = (rows: Sql, from: number, to: number) => sql`${rows} WHERE position BETWEEN ${from} AND ${to}`;
-    const stored = sql`SELECT ${Object.keys(SEGMENT_COLUMNS).map(identifier)} FROM ${store.table(old)}`;
+  const columns = stagedColumns();
+  const [ofChanged, ofAdded] = [await staged(store, changed, columns), await staged(store, added, columns)];
+
+  /** The rows of old segments from one position to another, with their changes, as a file. */
+  const patch = (old: Segment[], from: number, to: number) => {
+    const replacements = sql`(SELECT * EXCLUDE (place, source) FROM ${ofChanged.select(columns)})`;
+    const others = sql`SELECT ${COLUMNS} FROM ${store.table(old)} WHERE position NOT IN (SELECT position FROM ${replacements})`;
+    const all = sql`FROM (${others} UNION ALL FROM ${replacements})`;
+    return store.write(sql`${all} WHERE position BETWEEN ${from} AND ${to} ORDER BY position`, LAYOUT);
+  };
+  const write = async (old: Segment[], stage: Stage, first: number, last: number, more = 0): Promise<Segment> => {
     const lastOld = Math.min(last, kept);
     // Sorting holds all its rows in memory, and those before the first change and the added ones are in order already.
     const firstChanged = positions.reduce((least, at) => (at >= first ? Math.min(least, at) : least), lastOld + 1);
-    const parts = [
-      firstChanged > first && between(stored, first, firstChanged - 1),
-      firstChanged <= lastOld &&
-        sql`(${between(stored, firstChanged, lastOld)} AND position NOT IN (SELECT position FROM ${staged})
-          UNION ALL ${between(sql`FROM ${staged}`, firstChanged, lastOld)} ORDER BY position)`,
-      last > lastOld && between(sql`FROM ${staged}`, lastOld + 1, last),
-    ];
-    const rows = parts.filter((part) => part !== false).reduce((a, b) => sql`${a} UNION ALL ${b}`);
+    const patches = firstChanged <= lastOld ? [await patch(old, firstChanged, lastOld)] : [];
+    const rows = sql`SELECT ${COLUMNS} FROM ${stage.select(columns, [...old, ...patches])}
+      WHERE source >= ${old.length} OR position < ${firstChanged}`;
     const total = old.reduce((sum, each) => sum + each.fullness, more);
     return writeSegment(store, rows, catalog, { first, last, fullness: total });
   };
   for (const [nth, segment] of segments.entries()) {
     const { first, last } = segment;
     if (positions.some((position) => first <= position && position <= last))
-      segments[nth] = await write([segment], first, last);
+      segments[nth] = await write([segment], new Stage(store), first, last);
   }
   if (tail.length + added.length > 0)
-    segments.push(await write(tail, tail[0]?.first ?? kept + 1, kept + added.length, fullness));
-  stage.remove();
+    segments.push(await write(tail, ofAdded, tail[0]?.first ?? kept + 1, kept + added.length, fullness));
+  for (const stage of [ofChanged, ofAdded]) stage.remove();
   return segments;
+}
+
+async function staged(store: SegmentFolder, rows: WholeRow[], columns: StagedColumn<WholeRow>[]): Promise<Stage> {
+  const stage = new Stage(store);
+  for (const some of inPieces(rows, ROWS_PACKED_AT_ONCE)) {
+    stage.add(pack(some, columns));
+    await letRequestsIn();
+  }
+  return stage;
 }
 
 /** `rows` selects the `SEGMENT_COLUMNS`, in order. */
@@ -95,18 +102,26 @@ export async function writeSegment(
   extent: Pick<Segment, "first" | "last" | "fullness">,
 ): Promise<Segment> {
   const written = await store.write(withAttributeColumns(rows, catalog), LAYOUT);
-  return { ...written, ...extent, ...(await contentsOf(store, written)) };
+  return { ...written, ...extent, ...(await contentsOf(store, { ...written, ...extent })) };
 }
 
-async function contentsOf(store: SegmentFolder, segment: Pick<Segment, "file">) {
+async function contentsOf(store: SegmentFolder, segment: Pick<Segment, "file" | "first">) {
   const [found] = await store.engine.run<
-    Record<Feature, boolean | null> & { unreadable: number; largest: number; counts: number[]; tally: string }
+    Record<Feature | "misplaced", boolean | null> & {
+      unreadable: number;
+      largest: number;
+      counts: number[];
+      tally: string;
+    }
   >(
     sql`SELECT count_if(unreadable) AS unreadable, [${ROW_FIELDS.map(({ name }) => sql`count(${identifier(name)})`)}] AS counts,
       ${tallyOf(store.table([segment]))} AS tally, coalesce(max(abs(reward)) FILTER (WHERE ${IS_REWARDED}), 0) AS largest,
+      bool_or(position <> ${segment.first} + file_row_number) AS misplaced,
       ${FEATURES.map((name) => sql`bool_or(${SIGNS[name]}) AS ${identifier(name)}`)}
       FROM ${store.table([segment])}`,
   );
+  // Exports and `rollscope sql` go by a row's place in its file.
+  if (found?.misplaced) throw new Error("DuckDB wrote a segment's rows out of order");
   return {
     features: FEATURES.filter((feature) => found?.[feature]),
     fields: Object.fromEntries(

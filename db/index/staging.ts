@@ -3,8 +3,9 @@ import { ByteWriter, type ColumnSource, parquetWrite } from "hyparquet-writer";
 import { rememberLast } from "@/lib/model/remember-last";
 import { free } from "@/lib/threads/hand-over";
 import type { ColumnType } from "./columns";
+import type { Segment } from "./manifest";
 import type { SegmentFolder } from "./segment-folder";
-import { identifier, NULL, parquetFiles, type Sql, sql, trusted } from "./sql";
+import { identifier, NULL, type Sql, sql, trusted } from "./sql";
 
 // New rows and texts reach DuckDB as plain Parquet files that last until their segment is written. So the main thread,
 // to which DuckDB belongs, never has to handle them.
@@ -39,31 +40,35 @@ export function pack<Item>(items: Item[], columns: StagedColumn<Item>[], expecte
 /** Files that are on their way into one segment. */
 export class Stage {
   count = 0;
-  private readonly files: { path: string; before: number }[] = [];
+  private readonly files: { file: string; path: string; before: number }[] = [];
   private readonly filled = new Set<string>();
 
   constructor(private readonly store: SegmentFolder) {}
 
   add({ count, columns, bytes }: Packed): void {
     if (count === 0) return;
-    const { path } = this.store.newPath("staged");
-    this.files.push({ path, before: this.count });
+    const { file, path } = this.store.newPath("staged");
+    this.files.push({ file, path, before: this.count });
     writeFileSync(path, bytes, { mode: 0o600 });
     free([bytes.buffer]);
     for (const name of columns) this.filled.add(name);
     this.count += count;
   }
 
-  /** The items in order, each with its `place` from 0. */
-  select(columns: Pick<StagedColumn<never>, "name" | "type">[]): Sql {
-    const { files, filled } = this;
-    const values = columns.map(
-      ({ name, type }) =>
-        sql`CAST(${filled.has(name) ? identifier(name) : NULL} AS ${trusted(type)}) AS ${identifier(name)}`,
-    );
-    if (files.length === 0) return sql`(SELECT ${values}, 0 AS place WHERE FALSE)`;
-    const place = sql`[${files.map(({ before }) => before)}][CAST(file_index AS INTEGER) + 1] + file_row_number`;
-    return sql`(SELECT ${values}, ${place} AS place FROM ${parquetFiles(files.map(({ path }) => path))})`;
+  /**
+   * The rows of some segments that have these columns, and then the items, in order. An item has its `place` from 0, and
+   * `source` counts the files. It is one scan, as DuckDB 2.0 may write the parts of a `UNION ALL` in any order.
+   */
+  select(columns: Pick<StagedColumn<never>, "name" | "type">[], earlier: Pick<Segment, "file">[] = []): Sql {
+    const { files, filled, store } = this;
+    const values = columns.map(({ name, type }) => {
+      const value = filled.has(name) || earlier.length > 0 ? identifier(name) : NULL;
+      return sql`CAST(${value} AS ${trusted(type)}) AS ${identifier(name)}`;
+    });
+    if (earlier.length + files.length === 0) return sql`(SELECT ${values}, 0 AS place, 0 AS source WHERE FALSE)`;
+    const starts = [...earlier.map(() => null), ...files.map(({ before }) => before)];
+    const place = sql`CAST([${starts}] AS INTEGER[])[CAST(file_index AS INTEGER) + 1] + file_row_number`;
+    return sql`(SELECT ${values}, ${place} AS place, file_index AS source FROM ${store.table([...earlier, ...files])})`;
   }
 
   remove(): void {

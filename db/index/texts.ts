@@ -125,8 +125,8 @@ export class TextWriter {
     await this.writing;
     const merged = segments.splice(segments.length - countToMerge(segments, fullness));
     const first = last - stage.count + 1;
-    const staged = sql`SELECT CAST(${first} + place AS BIGINT) AS text_key, * EXCLUDE (place) FROM ${stage.select(COLUMNS)}`;
-    const all = merged.length > 0 ? sql`FROM ${store.table(merged)} UNION ALL ${staged}` : staged;
+    const all = sql`SELECT coalesce(text_key, CAST(${first} + place AS BIGINT)) AS text_key, * EXCLUDE (text_key, place, source)
+      FROM ${stage.select([{ name: "text_key", type: "BIGINT" }, ...COLUMNS], merged)}`;
     const level = fullness * FULL_BYTES < stage.count * SHORT_BYTES ? 6 : 2;
     // The second version of Parquet packs keys and lengths into next to nothing.
     const layout = trusted(`COMPRESSION_LEVEL ${level}, ROW_GROUP_SIZE ${FULL_ROWS}, PARQUET_VERSION v2`);

@@ -35,6 +35,23 @@ test("groups, repeated ids, trees and attributes that come in many small commits
   expect((await grow([...inPieces(records, 10)])).rows).toHaveLength(60);
 });
 
+test.for([
+  ["new rows", (nth) => `g${nth >> 2}`],
+  ["new rows that join the last old group", (nth) => `g${(nth + 2) >> 2}`],
+  ["new rows that join an early group", (nth) => `g${nth % 17_000}`],
+])("rows stay in source order when %s fill more than a row group with the old ones", async ([, groupOf]) => {
+  const records = Array.from({ length: 18_000 }, (_, nth) => ({
+    ...{ rollscope: 1, id: `r${nth}`, group: groupOf(nth), reward: nth % 3 },
+  }));
+  // No commit falls due, so all the new rows come in one.
+  vi.spyOn(performance, "now").mockReturnValue(0);
+  const live = await instanceOn(writeLines("run.jsonl", records.slice(0, 4000)));
+  expect(pluck(await live.rows(), "id")).toEqual(pluck(records.slice(0, 4000), "id"));
+  appendFileSync(scratch("run.jsonl"), jsonLines(records.slice(4000)));
+  expect(pluck(await live.rows(), "id")).toEqual(pluck(records, "id"));
+  expect(live.store.manifest.rows).toHaveLength(1);
+});
+
 test("an attribute does not show the values of one that has outgrown its column", async () => {
   const having = (count, attributes) => Array(count).fill({ rollscope: 1, response: "So.", attributes });
   const parts = [having(20, { note: "short" }), having(1, { note: "long ".repeat(200) }), having(1, { late: "new" })];
