@@ -19,12 +19,13 @@ export function isEngineError(error: unknown): error is Error {
   return error instanceof Error && error.name === ENGINE_ERROR;
 }
 
-/** When DuckDB frees more than `keptMb` at once, it gives that back to the system. */
+const GIVE_BACK_ABOVE = "allocator_bulk_deallocation_flush_threshold";
 const SETTINGS = {
-  // A segment of texts is less. To ask the system for the memory of each anew takes a third of a search's time.
-  queries: { threads: Math.min(availableParallelism(), 16), keptMb: 16 },
-  // A segment is written by one thread, and any other would spin while it waits for that. Memory peaks while indexing.
-  indexing: { threads: 1, keptMb: 8 },
+  // A segment of texts is smaller. To ask the system for the memory of each anew takes a third of a search's time.
+  queries: { threads: String(Math.min(availableParallelism(), 16)), [GIVE_BACK_ABOVE]: "16MB" },
+  // A segment is written by one thread, and any other would spin while it waits for that. Memory peaks while indexing,
+  // and the files that it reads have only just been written.
+  indexing: { threads: "1", [GIVE_BACK_ABOVE]: "4MB", async_threads: "0", read_ahead_depth: "0" },
 };
 /** Past this, DuckDB puts what it is sorting or grouping on the disk. */
 const [BASE_MEMORY_MB, MEMORY_A_THREAD_MB] = [512, 128];
@@ -41,16 +42,12 @@ export class DuckDb implements Engine {
   private readonly connecting = new Set<Promise<DuckDBConnection>>();
   private statementsSinceTrim = 0;
 
-  private readonly threads: number;
-  private readonly keptMb: number;
-
   /** `spillFolder` gives a private folder for what does not fit in memory. */
   constructor(
     private readonly spillFolder: () => string,
-    job: keyof typeof SETTINGS = "queries",
+    private readonly job: keyof typeof SETTINGS = "queries",
   ) {
     if (!isMainThread) throw new Error("DuckDB belongs to the main thread");
-    ({ threads: this.threads, keptMb: this.keptMb } = SETTINGS[job]);
   }
 
   async run<Row>(statement: Sql, signal?: AbortSignal): Promise<Row[]> {
@@ -128,7 +125,7 @@ export class DuckDb implements Engine {
   };
 
   private get memoryLimit(): string {
-    return `${BASE_MEMORY_MB + MEMORY_A_THREAD_MB * this.threads}MB`;
+    return `${BASE_MEMORY_MB + MEMORY_A_THREAD_MB * Number(SETTINGS[this.job].threads)}MB`;
   }
 
   private async connect(): Promise<DuckDBConnection> {
@@ -168,14 +165,13 @@ export class DuckDb implements Engine {
     // The process would wait for them.
     process.on("exit", this.interruptAll);
     const instance = await DuckDBInstance.create(":memory:", {
-      threads: String(this.threads),
+      ...SETTINGS[this.job],
       memory_limit: this.memoryLimit,
       temp_directory: this.spillFolder(),
       autoinstall_known_extensions: "false",
       autoload_known_extensions: "false",
       // Or each thread keeps up to 128 MB that it has freed.
       allocator_flush_threshold: "4MB",
-      allocator_bulk_deallocation_flush_threshold: `${this.keptMb}MB`,
       allocator_background_threads: "true",
       // The system caches them already.
       enable_external_file_cache: "false",
