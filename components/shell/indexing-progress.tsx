@@ -7,8 +7,10 @@ export function IndexingProgress({ run: { ready, problem, indexed, expected } }:
   return (
     <>
       <p className="mr-2 text-xs whitespace-nowrap text-soft tabular-nums">
-        Indexing {formatCount(indexed)}
-        <span className="max-2xl:hidden"> of {formatCount(expected)}</span>
+        Indexing <span className="2xl:hidden">{percent}%</span>
+        <span className="max-2xl:hidden">
+          {formatCount(indexed)} of {formatCount(expected)}
+        </span>
       </p>
       <div
         role="progressbar"
