@@ -59,7 +59,7 @@ export async function writeRows(
 
   /** The rows of old segments from one position to another, with their changes, as a file. */
   const patch = (old: Segment[], from: number, to: number) => {
-    const replacements = sql`(SELECT * EXCLUDE (place, source) FROM ${ofChanged.select(columns)})`;
+    const replacements = sql`(SELECT ${COLUMNS} FROM ${ofChanged.select(columns)})`;
     const others = sql`SELECT ${COLUMNS} FROM ${store.table(old)} WHERE position NOT IN (SELECT position FROM ${replacements})`;
     const all = sql`FROM (${others} UNION ALL FROM ${replacements})`;
     return store.write(sql`${all} WHERE position BETWEEN ${from} AND ${to} ORDER BY position`, LAYOUT);

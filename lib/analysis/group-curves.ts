@@ -1,4 +1,3 @@
-import { groupBy } from "@/lib/model/lists";
 import type { GroupSums } from "./interval";
 import { passAtK } from "./pass-at-k";
 
@@ -47,19 +46,9 @@ export function groupSums(tallies: GroupTally[], curve: GroupCurve, k: number | 
 
 /** Each has a value, or null, for each of the steps. */
 export function groupCurves(steps: number[], tallies: GroupTally[], k: number | null) {
-  const byStep = groupBy(tallies, ({ step }) => step);
-  const atSteps = steps.map((step) => byStep.get(step) ?? []);
-  const meansOf = (curve: GroupCurve) =>
-    atSteps.map((ofStep) => {
-      let groups = 0;
-      let total = 0;
-      for (const tally of ofStep) {
-        const value = measure(tally, curve, k);
-        if (value === undefined) continue;
-        groups += tally.groups;
-        total += value * tally.groups;
-      }
-      return groups > 0 ? total / groups : null;
-    });
+  const meansOf = (curve: GroupCurve) => {
+    const byStep = groupSums(tallies, curve, k);
+    return steps.map((step) => byStep.get(step)).map((sums) => (sums ? sums.totals / sums.groups : null));
+  };
   return Object.fromEntries(GROUP_CURVES.map((curve) => [curve, meansOf(curve)]));
 }

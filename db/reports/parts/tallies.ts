@@ -1,5 +1,4 @@
-import type { RowField } from "@/db/index/columns";
-import { IS_REWARDED } from "@/db/index/columns";
+import { IS_REWARDED, type RowField } from "@/db/index/columns";
 import { hasAnyBit, identifier, NULL, type Sql, sql, TRUE } from "@/db/index/sql";
 import { fieldSql, isShortField } from "@/db/query/field-sql";
 import type { Selection } from "@/db/query/selection";
