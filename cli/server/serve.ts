@@ -11,6 +11,7 @@ import { watchRuns } from "@/cli/watch-runs";
 import { startDownload } from "@/db/export/download";
 import { type Host, provideHost } from "@/db/host";
 import { cancelledBy } from "@/db/query/failures";
+import { keepSums } from "@/db/reports/keep-sums";
 import { Asking } from "@/db/reports/labels/asking";
 import { MappingReport } from "@/db/reports/mapping";
 import { Reports, type Site } from "@/db/reports/reports";
@@ -95,6 +96,7 @@ export async function serve(
       markNotFound,
     });
     void watchRuns(list, plan);
+    void keepSums(runs);
     // A source that fails here is reported through its run's status.
     return { matching: Promise.allSettled(runs.map((run) => run.tokenizer())) };
   });

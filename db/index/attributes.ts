@@ -1,5 +1,7 @@
 import { hash } from "node:crypto";
 import { type CatalogEntry, isShort, MAX_ATTRIBUTES, ValueKind } from "@/lib/filter/catalog";
+import { LABEL } from "@/lib/model/annotation";
+import type { ColumnType } from "./columns";
 import type { AttributeEntry } from "./manifest";
 import { identifier, NULL, type Sql, sql } from "./sql";
 
@@ -43,6 +45,17 @@ export function columnsOf({ column, kinds }: AttributeEntry): SqlValue {
     ...(kinds & (ValueKind.number | ValueKind.boolean) && { number: identifier(`number_${column}`) }),
     ...(kinds & ValueKind.text && { text: identifier(`text_${column}`) }),
   };
+}
+
+/** All of those columns that a catalog has. */
+export function attributeColumns(catalog: AttributeEntry[]): { name: Sql; type: ColumnType }[] {
+  return catalog.flatMap((entry) => {
+    const { number, text } = entry.column === undefined || entry.column === LABEL ? {} : columnsOf(entry);
+    return [
+      ...(number ? [{ name: number, type: "DOUBLE" as const }] : []),
+      ...(text ? [{ name: text, type: "VARCHAR" as const }] : []),
+    ];
+  });
 }
 
 /** The rows of a statement, with those columns added. */

@@ -4,6 +4,7 @@ import { byCodePoint } from "@/lib/filter/evaluate";
 import { rangeOf } from "@/lib/model/lists";
 import { naturalKey } from "@/lib/model/natural-order";
 import { FEATURES, type Feature } from "@/lib/model/status";
+import { attributeColumns } from "./attributes";
 import { type Name, ROW, type Row, type RowField, SEGMENT_COLUMNS } from "./columns";
 import type { Engine } from "./engine";
 import type { Manifest, Segment } from "./manifest";
@@ -58,6 +59,15 @@ export class IndexReader {
   rowsOf(segments: Segment[]): Sql {
     const table = this.table(segments);
     return this.facts ? withRunFindings(table, this.facts, this.remote?.rowColumns) : table;
+  }
+
+  /** The same for some segments, in no order. They may lack the column of an attribute that only others have. */
+  partOf(segments: Segment[]): Sql {
+    const nulls = attributeColumns(this.manifest.catalog).map(
+      ({ name, type }) => sql`CAST(NULL AS ${trusted(type)}) AS ${name}`,
+    );
+    const rows = this.rowsOf(segments);
+    return this.remote || nulls.length === 0 ? rows : sql`(FROM ${rows} UNION ALL BY NAME SELECT ${nulls} WHERE FALSE)`;
   }
 
   table(segments: Segment[]): Sql {

@@ -30,6 +30,8 @@ export interface Segment {
   unreadable?: number;
   /** The greatest size of a reward that counts, whatever its sign. */
   largestReward?: number;
+  /** The position at which the earliest of its groups starts, which may be in an earlier segment. Else its own first. */
+  groupsFrom?: number;
   tally?: RunTally;
 }
 

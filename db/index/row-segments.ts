@@ -110,13 +110,14 @@ async function contentsOf(store: SegmentFolder, segment: Pick<Segment, "file" | 
     Record<Feature | "misplaced", boolean | null> & {
       unreadable: number;
       largest: number;
+      groupsFrom: number;
       counts: number[];
       tally: string;
     }
   >(
     sql`SELECT count_if(unreadable) AS unreadable, [${ROW_FIELDS.map(({ name }) => sql`count(${identifier(name)})`)}] AS counts,
       ${tallyOf(store.table([segment]))} AS tally, coalesce(max(abs(reward)) FILTER (WHERE ${IS_REWARDED}), 0) AS largest,
-      bool_or(position <> ${segment.first} + file_row_number) AS misplaced,
+      bool_or(position <> ${segment.first} + file_row_number) AS misplaced, least(min(group_start), ${segment.first}) AS "groupsFrom",
       ${FEATURES.map((name) => sql`bool_or(${SIGNS[name]}) AS ${identifier(name)}`)}
       FROM ${store.table([segment])}`,
   );
@@ -129,6 +130,7 @@ async function contentsOf(store: SegmentFolder, segment: Pick<Segment, "file" | 
     ),
     unreadable: found?.unreadable,
     largestReward: found?.largest,
+    groupsFrom: found?.groupsFrom,
     tally: found && JSON.parse(found.tally),
   };
 }

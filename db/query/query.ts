@@ -5,6 +5,7 @@ import { IndexReader } from "@/db/index/index-reader";
 import type { AttributeEntry } from "@/db/index/manifest";
 import type { Pin } from "@/db/index/pins";
 import { and, identifier, type Sql, sql, TRUE } from "@/db/index/sql";
+import type { Sum } from "@/db/index/stored-sums";
 import { firstEvent } from "@/db/runs/first-event";
 import { nextStatus, type Run } from "@/db/runs/run";
 import type { Matches } from "@/db/runs/run-labels";
@@ -159,16 +160,23 @@ export class Query {
    * statement that reads it may not read the index too.
    */
   async reduce(statement: Sql): Promise<Sql> {
-    const table = identifier(`kept_${++tablesMade}`);
-    const make = async () => {
+    const { table, made } = this.tableFor(statement.text, async (table) => {
       if (!this.remote?.tables.areReadBy(statement)) return this.all(sql`CREATE TABLE ${table} AS ${statement}`);
       await this.searchTables();
       return this.remote.copy(statement, table, this.run.parts.engine);
-    };
-    const kept = this.tables.get(statement.text) ?? { table, made: make() };
-    this.tables.set(statement.text, kept);
-    await kept.made;
-    return kept.table;
+    });
+    await made;
+    return table;
+  }
+
+  /** The same for the lines of a sum over the whole run, if the index stores them. It may not depend on a search. */
+  async stored(sum: Sum): Promise<Sql | undefined> {
+    const { text } = sum.select(sql`rows`);
+    if (this.labels && text.includes(this.labels.table.text)) return undefined;
+    const { table, made } = this.tableFor(text, async (table) =>
+      this.run.parts.sums?.use(this.index, sum, (lines) => this.all(sql`CREATE TABLE ${table} AS FROM ${lines}`)),
+    );
+    return (await made) ? table : undefined;
   }
 
   /** For a statement that aggregates. */
@@ -278,6 +286,13 @@ export class Query {
     }
     if (!(await reportIfDamaged(this.index.folder, this.index.manifest))) return;
     throw new UserError(`The index of ${this.run.name} in the cache is damaged, and will be rebuilt. Try again.`);
+  }
+
+  private tableFor(key: string, make: (table: Sql) => Promise<unknown>) {
+    const table = identifier(`kept_${++tablesMade}`);
+    const kept = this.tables.get(key) ?? { table, made: make(table) };
+    this.tables.set(key, kept);
+    return kept;
   }
 
   private searchTables(): Promise<unknown> {

@@ -1,6 +1,7 @@
 import { ROW, type Row } from "@/db/index/columns";
 import type { IndexReader } from "@/db/index/index-reader";
 import { and, type Sql, sql, TRUE } from "@/db/index/sql";
+import type { Sum } from "@/db/index/stored-sums";
 import { UNIT_PASS_RULE } from "@/lib/analysis/pass-rule";
 import { type Field, printField } from "@/lib/filter/fields";
 import { conditionsOf, type Filter } from "@/lib/filter/filter";
@@ -65,6 +66,17 @@ export class Selection {
   passRule(): Promise<PassRule> {
     this.rule ??= defaultPassRule(this.query);
     return this.rule;
+  }
+
+  /** The lines of a sum that goes by its filter and pass rule, as a table. They are stored only if it has neither. */
+  async linesOf(sum: Sum, otherwise = async (statement: Sql) => sql`(${statement})`): Promise<Sql> {
+    const stored = !this.filter && this.text.pass === "" && (await this.query.stored(sum));
+    return stored || otherwise(sum.select(this.index.rows));
+  }
+
+  /** The same as a table that several statements can read, as from `Query.reduce`. */
+  reduce(sum: Sum): Promise<Sql> {
+    return this.linesOf(sum, (statement) => this.query.reduce(statement));
   }
 
   /** Of the rows that meet a further condition too, if one is given. So with the next three. */

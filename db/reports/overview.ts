@@ -1,5 +1,5 @@
 import { IS_REWARDED } from "@/db/index/columns";
-import { identifier, sql } from "@/db/index/sql";
+import { identifier, type Sql, sql } from "@/db/index/sql";
 import { isSampled } from "@/db/query/order";
 import type { Selection } from "@/db/query/selection";
 import type { Run } from "@/db/runs/run";
@@ -75,29 +75,44 @@ function overviewTotals(selection: Selection, alwaysBreakDown: boolean): Promise
   });
 }
 
-async function rewardHistogram({ query, rows }: Selection): Promise<Overview["histogram"]> {
-  const rewards = sql`(SELECT reward FROM ${rows} WHERE ${IS_REWARDED})`;
+export async function rewardHistogram(selection: Selection): Promise<Overview["histogram"]> {
+  const { query, index, where } = selection;
+  const rewardsIn = (rows: Sql) => sql`(SELECT reward FROM ${rows} WHERE ${where} AND ${IS_REWARDED})`;
+  const linesOf = (name: string, select: (rewards: Sql) => Sql) =>
+    selection.linesOf({ name, select: (rows) => select(rewardsIn(rows)) });
   // A few thousand rewards mostly show whether there are too many values to count one by one.
   const few = await query.all(
-    sql`SELECT DISTINCT reward FROM (SELECT * FROM ${rewards} LIMIT 4096) LIMIT ${MAX_EXACT_VALUES + 1}`,
+    sql`SELECT DISTINCT reward FROM (SELECT * FROM ${rewardsIn(index.rows)} LIMIT 4096) LIMIT ${MAX_EXACT_VALUES + 1}`,
   );
   if (few.length <= MAX_EXACT_VALUES) {
+    const leastValues = sql`GROUP BY reward ORDER BY reward LIMIT ${MAX_EXACT_VALUES + 1}`;
+    const values = await linesOf(
+      "values",
+      (rewards) => sql`SELECT reward, count(*) AS count FROM ${rewards} ${leastValues}`,
+    );
     const bars = await query.all<Overview["histogram"][number]>(
-      sql`SELECT reward AS "from", reward AS "to", count(*) AS count FROM ${rewards}
-        GROUP BY reward ORDER BY reward LIMIT ${MAX_EXACT_VALUES + 1}`,
+      sql`SELECT reward AS "from", reward AS "to", sum(count) AS count FROM ${values} ${leastValues}`,
     );
     if (fitOneByOne(bars.map(({ from }) => from))) return bars;
   }
+  const ends = await linesOf(
+    "ends",
+    (rewards) => sql`SELECT min(reward) AS least, max(reward) AS most FROM ${rewards}`,
+  );
   const { least, most } = await query.one<Record<"least" | "most", number>>(
-    sql`SELECT min(reward) AS least, max(reward) AS most FROM ${rewards}`,
+    sql`SELECT min(least) AS least, max(most) AS most FROM ${ends}`,
   );
   const edges = binEdges(least, most);
   const bin = edges
     .slice(1)
     .map((edge, nth) => sql`WHEN reward < ${edge} THEN ${nth}`)
     .reduce((a, b) => sql`${a} ${b}`);
+  const bins = await linesOf(
+    "bins",
+    (rewards) => sql`SELECT CASE ${bin} END AS bin, count(*) AS count FROM ${rewards} GROUP BY 1`,
+  );
   const counted = await query.all<{ bin: number; count: number }>(
-    sql`SELECT CASE ${bin} END AS bin, count(*) AS count FROM ${rewards} GROUP BY 1 ORDER BY bin`,
+    sql`SELECT bin, sum(count) AS count FROM ${bins} GROUP BY bin ORDER BY bin`,
   );
   return edges
     .slice(1)
@@ -120,7 +135,7 @@ async function lengthAgainstAdvantage(
     having[field] > index.total / 2 ? spreadOver(index.manifest.rows, SAMPLED_SEGMENTS) : index.manifest.rows;
   const share = segments.reduce((sum, { first, last }) => sum + last - first + 1, 0) / index.total;
   const points = await query.all<{ id: string; length: number; advantage: number }>(
-    sql`SELECT id, ${identifier(field)} AS length, advantage FROM ${index.rowsOf(segments)}
+    sql`SELECT id, ${identifier(field)} AS length, advantage FROM ${index.partOf(segments)}
       WHERE ${where} AND NOT isnan(advantage) AND ${identifier(field)} IS NOT NULL AND ${isSampled(MAX_POINTS / having[field] / share)} ORDER BY length, position`,
   );
   return { field, points: points.map(({ id, length, advantage }) => [id, length, advantage]), total: having[field] };

@@ -4,13 +4,16 @@ import type { RunSummary } from "@/lib/replies/summary";
 import { breakDown } from "./parts/breakdown";
 import { speculationTotals } from "./parts/speculation-totals";
 import { type OutcomeColumns, selectOutcomes, tallyGroups, tallyRows } from "./parts/tallies";
+import { sumOfProblems } from "./parts/visits";
 
 export async function reportSummary(selection: Selection): Promise<RunSummary> {
   const { query, by } = selection;
   const [tally, groups, { problems }] = await Promise.all([
     tallyRows(selection),
     tallyGroups(selection),
-    query.one<{ problems: number }>(sql`SELECT count(DISTINCT problem) AS problems FROM ${selection.rows}`),
+    selection
+      .linesOf(sumOfProblems(selection.where))
+      .then((lines) => query.one<{ problems: number }>(sql`SELECT count(DISTINCT problem) AS problems FROM ${lines}`)),
   ]);
   const { experiences, mean, count, pass_rate, ...counts } = await query.one<
     OutcomeColumns & Pick<RunSummary, "unreadable" | "steps" | "groups">

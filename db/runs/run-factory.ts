@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { indexFolder, temporaryFolder } from "@/db/index/cache-folder";
 import { DuckDb } from "@/db/index/engine";
 import { removeOnExit } from "@/db/index/remove-on-exit";
+import { StoredSums } from "@/db/index/stored-sums";
 import { LabelBook } from "@/db/store/label-book";
 import { Store } from "@/db/store/store";
 import type { Trino } from "@/db/trino/trino";
@@ -70,7 +71,9 @@ export class RunFactory {
       scratchFolder,
       regexScript: scripts.regex,
     };
-    return spec.published ? new SharedRun(spec, parts, this.trino) : new Run(spec, parts);
+    return spec.published
+      ? new SharedRun(spec, parts, this.trino)
+      : new Run(spec, { ...parts, sums: new StoredSums() });
   }
 
   private privateFolder(): string {

@@ -12,6 +12,7 @@ import type { IndexProgress } from "@/db/index/indexer";
 import { NO_INDEX } from "@/db/index/manifest";
 import { type Pin, pinManifest } from "@/db/index/pins";
 import { sql } from "@/db/index/sql";
+import type { StoredSums } from "@/db/index/stored-sums";
 import type { LabelBook } from "@/db/store/label-book";
 import type { TrinoTables } from "@/db/trino/tables";
 import { DEFAULT_THRESHOLDS, type Thresholds } from "@/lib/checks/thresholds";
@@ -39,6 +40,8 @@ export interface RunParts {
   /** Apart, so that no search can hold up the writing of a segment. */
   indexingEngine: DuckDb;
   indexFolder: string;
+  /** A shared index has none, as nothing is written there. */
+  sums?: StoredSums;
   /** For private files that last no longer than the process. */
   scratchFolder: string;
   /** Of the thread for regular expressions that DuckDB lacks. */

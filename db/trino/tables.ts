@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { columnsOf } from "@/db/index/attributes";
+import { attributeColumns } from "@/db/index/attributes";
 import { type ColumnType, SEGMENT_COLUMNS } from "@/db/index/columns";
 import type { IndexReader, RemoteTables } from "@/db/index/index-reader";
 import type { Manifest, Segment } from "@/db/index/manifest";
@@ -33,12 +33,7 @@ export class TrinoTables implements RemoteTables {
     private readonly manifest: Manifest,
     private readonly location: string,
   ) {
-    const attributes = manifest.catalog.flatMap((entry) => {
-      const { number, text } = entry.column === undefined ? {} : columnsOf(entry);
-      return [number && [JSON.parse(number.text), "DOUBLE"], text && [JSON.parse(text.text), "VARCHAR"]].filter(
-        (column) => column !== undefined,
-      );
-    });
+    const attributes = attributeColumns(manifest.catalog).map(({ name, type }) => [JSON.parse(name.text), type]);
     this.columns = { rows: { ...SEGMENT_COLUMNS, ...Object.fromEntries(attributes) }, texts: TEXT_COLUMNS };
     this.rowColumns = Object.keys(this.columns.rows);
     this.prefix = `rollscope_${hash("sha1", location).slice(0, 16)}_`;

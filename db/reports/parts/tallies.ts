@@ -1,5 +1,6 @@
 import { IS_REWARDED, type RowField } from "@/db/index/columns";
 import { hasAnyBit, identifier, NULL, type Sql, sql, TRUE } from "@/db/index/sql";
+import type { Sum } from "@/db/index/stored-sums";
 import { fieldSql, isShortField } from "@/db/query/field-sql";
 import type { Selection } from "@/db/query/selection";
 import type { GroupTally } from "@/lib/analysis/group-curves";
@@ -32,19 +33,21 @@ export interface RowTally {
   count(field: Field, kept?: Sql): Sql;
 }
 
-export async function tallyRows(selection: Selection): Promise<RowTally> {
-  const { query, index } = selection;
+/** Even a column that is empty takes its time to aggregate. */
+function averagedIn(selection: Selection): Field[] {
+  return [...AVERAGED.filter((field) => selection.index.countOf(field) > 0), ...metricsOf(selection).paths];
+}
+
+export async function sumOfRows(selection: Selection): Promise<Sum> {
+  const { index, where } = selection;
   const { isJudged, passes } = await selection.passRule();
-  // Even a column that is empty takes its time to aggregate.
-  const fields = [...AVERAGED.filter((field) => index.countOf(field) > 0), ...metricsOf(selection).paths];
-  const names = fields.map(printField);
-  const sums = fields.map((field, nth) => {
+  const sums = averagedIn(selection).map((field, nth) => {
     const value = fieldSql(index, field).number ?? NULL;
     const finite = sql`CASE WHEN isfinite(${value}) THEN CAST(${value} AS DOUBLE) END`;
     // `fsum` compensates for rounding, so a mean hardly depends on how the rows are split among threads.
     return sql`fsum(${finite}) AS ${identifier(`sum_${nth}`)}, count(${finite}) AS ${identifier(`count_${nth}`)}`;
   });
-  const table = await query.reduce(
+  const select = (rows: Sql) =>
     sql`SELECT step, found, obstacles, unreadable, counts, group_start IS NULL AS is_alone, NOT isnan(advantage) AS has_advantage,
         CASE WHEN NOT coalesce(${isJudged}, FALSE) THEN NULL ELSE coalesce(${passes}, FALSE) END AS passed,
         ${[
@@ -53,8 +56,13 @@ export async function tallyRows(selection: Selection): Promise<RowTally> {
           sql`max(${index.countOf("max_logprob_gap") > 0 ? sql`max_logprob_gap` : sql`CAST(NULL AS DOUBLE)`}) AS max_logprob_gap`,
           ...sums,
         ]}
-      FROM ${selection.rows} GROUP BY 1, 2, 3, 4, 5, 6, 7, 8`,
-  );
+      FROM (SELECT * FROM ${rows} WHERE ${where}) GROUP BY 1, 2, 3, 4, 5, 6, 7, 8`;
+  return { name: "rows", select };
+}
+
+export async function tallyRows(selection: Selection): Promise<RowTally> {
+  const names = averagedIn(selection).map(printField);
+  const table = await selection.reduce(await sumOfRows(selection));
   const total = (what: "sum" | "count", field: Field, kept: Sql) => {
     const nth = names.indexOf(printField(field));
     // Still an aggregate, so that a statement which has no other gives one row.
@@ -85,7 +93,12 @@ export function selectOutcomes({ mean, count }: RowTally): Sql {
  * named `kept_`, are of the kept rows alone.
  */
 export async function tallyGroups(selection: Selection, also = TRUE): Promise<Sql> {
-  const { query, index, where } = selection;
+  const sum = await sumOfGroups(selection, also);
+  return also === TRUE ? selection.reduce(sum) : selection.query.reduce(sum.select(selection.index.rows));
+}
+
+export async function sumOfGroups(selection: Selection, also = TRUE): Promise<Sum> {
+  const { where } = selection;
   const { isJudged, passes } = await selection.passRule();
   // Without a filter these repeat other aggregates, which DuckDB then works out once.
   const kept = (condition: Sql) => (where === TRUE && also === TRUE ? condition : sql`is_kept AND ${condition}`);
@@ -94,7 +107,7 @@ export async function tallyGroups(selection: Selection, also = TRUE): Promise<Sq
     sql`CASE WHEN is_kept AND NOT ${hasAnyBit(sql`rows.obstacles`, NOT_A_ROLLOUT)} THEN rows.${column} END`;
   const kind = sql`step, size, passed, zero_variance, found_at, found, obstacles, kept_rewarded, kept_judged, kept_passed`;
   const size = sql`count(CASE WHEN is_rewarded THEN 1 END)`;
-  return query.reduce(
+  const select = (rows: Sql) =>
     sql`SELECT ${kind}, count(*) AS groups, fsum(total) AS rewards, fsum(total * total) AS squared_rewards FROM (
         SELECT max(CASE WHEN position = group_start THEN step END) AS step, ${size} AS size,
           CASE WHEN count(CASE WHEN is_judged THEN 1 END) = ${size} THEN count(CASE WHEN passes THEN 1 END) END AS passed,
@@ -103,10 +116,10 @@ export async function tallyGroups(selection: Selection, also = TRUE): Promise<Sq
           sum(CASE WHEN ${kept(sql`is_rewarded`)} THEN reward END) AS total, ${countKept(sql`is_rewarded`)} AS kept_rewarded,
           ${countKept(sql`is_judged`)} AS kept_judged, ${countKept(sql`passes`)} AS kept_passed
         FROM (
-          SELECT *, ${where} AND ${also} AS is_kept, ${IS_REWARDED} AS is_rewarded, ${isJudged} AS is_judged, ${passes} AS passes FROM ${index.rows}
+          SELECT *, ${where} AND ${also} AS is_kept, ${IS_REWARDED} AS is_rewarded, ${isJudged} AS is_judged, ${passes} AS passes FROM ${rows}
         ) AS rows WHERE group_start IS NOT NULL GROUP BY group_start HAVING bool_or(is_kept)
-      ) GROUP BY ${kind}`,
-  );
+      ) GROUP BY ${kind}`;
+  return { name: "groups", select };
 }
 
 /** Of the groups with a row that meets a further condition too, if one is given. */

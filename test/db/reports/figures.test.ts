@@ -1,4 +1,7 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { StoredSums } from "@/db/index/stored-sums";
 import { tallyFindings } from "@/db/reports/findings";
 import { reportGroups } from "@/db/reports/groups";
 import { reportOverview } from "@/db/reports/overview";
@@ -115,27 +118,42 @@ test("a run's figures are those of plain arithmetic, under any filter", async ()
     await expectPlainFigures(run, where, isKept);
 });
 
-test("figures follow rows that are rewritten, leave their group for another segment's, or are dropped", async () => {
-  const groups = (from, count) =>
-    Array.from({ length: count }, (_, nth) =>
-      groupOf([0, 1, nth % 2, 0.25], { task: from + nth, ...posing(nth % 3) }),
-    ).flat();
-  const file = writeBuffer(scratch("run.db"), groups(0, 20));
-  const run = await openRun(file);
-  writeBuffer(file, groups(20, 2));
-  await expect.poll(() => run.status.indexed).toBe(88);
-  for (const change of [
-    "UPDATE $ SET reward = 0.75 WHERE id = 5",
-    "UPDATE $ SET task_id = '21', run_id = 9 WHERE id = 1",
-    "DELETE FROM $ WHERE id > 82",
-  ]) {
-    await expectPlainFigures(run);
-    const { revision } = run.status;
-    execute(file, change.replace("$", "experience_buffer"));
-    await expect.poll(() => run.status.revision > revision && run.status.checked).toBe(true);
-  }
+test("they are the same from stored sums, though groups and visits reach across blocks", async () => {
+  const run = await runInSegments(variedRecords(1500));
+  run.parts.sums = new StoredSums(200);
   await expectPlainFigures(run);
+  expect(readdirSync(join(run.parts.indexFolder, "sums", "groups"))).toHaveLength(8);
+  await expectPlainFigures(run, "middle = 1", ({ middle }) => middle === 1);
 });
+
+test.for([
+  ["read whole", undefined],
+  ["from stored sums", new StoredSums(18)],
+])(
+  "figures %s follow rows that are rewritten, leave their group for another segment's, or are dropped",
+  async ([, sums]) => {
+    const groups = (from, count) =>
+      Array.from({ length: count }, (_, nth) =>
+        groupOf([0, 1, nth % 2, 0.25], { task: from + nth, ...posing(nth % 3) }),
+      ).flat();
+    const file = writeBuffer(scratch("run.db"), groups(0, 20));
+    const run = await openRun(file);
+    run.parts.sums = sums;
+    writeBuffer(file, groups(20, 2));
+    await expect.poll(() => run.status.indexed).toBe(88);
+    for (const change of [
+      "UPDATE $ SET reward = 0.75 WHERE id = 5",
+      "UPDATE $ SET task_id = '21', run_id = 9 WHERE id = 1",
+      "DELETE FROM $ WHERE id > 82",
+    ]) {
+      await expectPlainFigures(run);
+      const { revision } = run.status;
+      execute(file, change.replace("$", "experience_buffer"));
+      await expect.poll(() => run.status.revision > revision && run.status.checked).toBe(true);
+    }
+    await expectPlainFigures(run);
+  },
+);
 
 test("an attribute that has no column can still be filtered, sorted and broken down by", async () => {
   const wide = Object.fromEntries(Array.from({ length: 128 }, (_, nth) => [`k${nth}`, nth]));
