@@ -10,6 +10,8 @@ export const LINE_PRICE = 7;
 const OPENING_PRICE = 12;
 /** Of a jump, in a run of `USUAL_STEPS`. A longer run has more places at which chance can make one. */
 const [JUMP_PRICE, USUAL_STEPS] = [19, 60];
+/** Of a jump in the last tenth of a run, up to `LATE_STEPS`. Chance has few places there, and a change has few steps to show. */
+const [LATE_JUMP_PRICE, LATE_STEPS] = [12, 6];
 /** For the width of any other ramp, so that noise does not smear a jump. */
 const WIDTH_PRICE = 5;
 const MOST_RAMPS = 10;
@@ -23,7 +25,9 @@ export function isOpening({ start, end }: Ramp): boolean {
 /** An opening is cheap only if all go the same way. Two that go opposite ways can make up any other ramp. */
 function priceOf(ramp: Ramp, length: number, isCheap: boolean): number {
   if (isOpening(ramp) && isCheap) return ramp.end === length - 1 ? LINE_PRICE : OPENING_PRICE;
-  return JUMP_PRICE + 2 * Math.max(Math.log(length / USUAL_STEPS), 0) + (widthOf(ramp) > 1 ? WIDTH_PRICE : 0);
+  const isLate = length - ramp.start <= Math.min(length / 10, LATE_STEPS);
+  const ofJump = isLate ? LATE_JUMP_PRICE : JUMP_PRICE + 2 * Math.max(Math.log(length / USUAL_STEPS), 0);
+  return ofJump + (widthOf(ramp) > 1 ? WIDTH_PRICE : 0);
 }
 
 function openingDirections({ ramps, heights }: RampFit): number[] {

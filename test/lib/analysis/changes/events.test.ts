@@ -66,6 +66,12 @@ test.each([
   ).toBeGreaterThanOrEqual(18);
 });
 
+test("a rise in the last three steps, amid learning, is an event in 15 runs of 20", () => {
+  const odds = (step) => step / 40 + 1.5 * progress(step, 58);
+  const found = SEEDS.filter((seed) => follow(seed, { groups: 30, odds }).events[0]?.step >= 56);
+  expect(found.length).toBeGreaterThanOrEqual(15);
+});
+
 test("a dip comes before its recovery, and each knows of the other", () => {
   const { events } = follow(1, { groups: 30, odds: (step) => (step >= 25 && step < 31 ? -3 : 0) });
   expect(events).toMatchObject([
