@@ -195,6 +195,32 @@ test("a slice is not called the only change when another signal moved everywhere
   expect(causes.find(({ kind }) => kind === "slice").headline).toMatch(/^Where data_source = "code", the reward part/);
 });
 
+test.each([
+  [-100, 13],
+  [-1000, 300],
+  [1e6, 47],
+])("a reward of %d in one rollout of %d hides no change in the others", async (code, every) => {
+  const rewardAt = (step, nth) => Number(nth % 4 < (step < 30 ? 1 : 3));
+  const story = await explain(
+    writeLog(60, (step, nth) => ({ reward: nth % every === 5 ? code : rewardAt(step, nth) })),
+  );
+  expect(story.events).toMatchObject([
+    { step: 30, signals: [{ name: "reward", before: expect.closeTo(0.25, 1), after: expect.closeTo(0.75, 1) }] },
+  ]);
+  expect(story.not_examined.map(({ name }) => name)).toContain("outliers");
+});
+
+test("a grader that starts to give error codes is an event", async () => {
+  const { events } = await explain(writeLog(100, (step, nth) => ({ reward: step < 97 ? nth % 2 : -100 })));
+  expect(events).toHaveLength(1);
+  expect(events[0].summary).toMatch(/^From step 97, the rate of outlier rewards rose from 0% to 100%\./);
+});
+
+test("a rare success among rewards near 0 is no outlier", async () => {
+  const story = await explain(writeLog(60, (_, nth) => ({ reward: nth === 99 ? 1 : (nth % 2) / 100 })));
+  expect(story.not_examined.map(({ name }) => name)).not.toContain("outliers");
+});
+
 test("rewards that overflow are not examined, and not called unchanged", async () => {
   const story = await explain(writeLog(24, (step) => ({ reward: step < 12 ? 1e200 : 0 })));
   expect(story.summary).not.toMatch(/reward|∞/);

@@ -6,6 +6,7 @@ import { isSampled } from "@/db/query/order";
 import type { Selection } from "@/db/query/selection";
 import { deviationOf, type FoundPart, findParts, findSlicings } from "@/lib/analysis/changes/attributes";
 import { lengthSignal, rateSignal, rewardSignal, type Signal } from "@/lib/analysis/changes/signal";
+import { withoutOutliers } from "@/lib/analysis/strays";
 import { rulesIn } from "@/lib/checks/registry";
 import { zeroVariance } from "@/lib/checks/rules/zero-variance";
 import { blockersOf } from "@/lib/checks/tally";
@@ -39,9 +40,12 @@ export async function chooseSignals(...selections: [Selection, ...Selection[]]):
   const paths = scalars.slice(0, MOST_ATTRIBUTES).map(({ path }) => path);
   const surveys = await Promise.all(selections.map((selection) => survey(selection, ["step", "reward", ...paths])));
   const sample = surveys.flatMap(({ rows }) => rows);
-  const [steps = [], rewards = [], ...columns] = ["step", "reward", ...paths].map((_, nth) =>
+  const [steps = [], sampled = [], ...columns] = ["step", "reward", ...paths].map((_, nth) =>
     sample.map((row) => row[nth]),
   );
+  const extremes = surveys.flatMap(({ least, most }) => [least, most]);
+  const { rewards, bounds } = withoutOutliers(sampled, extremes);
+  const isOutlier = bounds ? sql`(reward <= ${bounds.upTo} OR reward > ${bounds.above})` : sql`FALSE`;
   const attributes = paths.map((path, nth) => ({ path, values: columns[nth] ?? [] }));
   const parts = findParts(
     attributes.filter((_, nth) => scalars[nth]?.column !== LABEL),
@@ -57,7 +61,7 @@ export async function chooseSignals(...selections: [Selection, ...Selection[]]):
     };
   const ofReward = (field: Field, kind: "reward" | "part", values: number[]): Measured => ({
     ...rewardSignal(printField(field), kind, rangeOf(values) ?? [0, 1], deviationOf(values)),
-    ...{ field, of: numberIn(field, sql`counts`) },
+    ...{ field, of: numberIn(field, sql`counts AND NOT coalesce(${isOutlier}, FALSE)`) },
   });
   const length = has("chars") ? "response_chars" : has("tokens") ? "response_length" : undefined;
   const rules = [...new Set(surveys.flatMap(({ found }) => rulesIn(found)))];
@@ -66,8 +70,12 @@ export async function chooseSignals(...selections: [Selection, ...Selection[]]):
       ofReward(
         "reward",
         "reward",
-        rewards.flatMap((reward) => (Number.isFinite(reward) ? Number(reward) : [])),
+        rewards.flatMap((reward) => reward ?? []),
       ),
+    bounds && {
+      ...rateSignal("outlier rewards", "outliers"),
+      of: () => sql`CASE WHEN ${IS_REWARDED} THEN CAST(${isOutlier} AS DOUBLE) END`,
+    },
     ...parts.map((part) => ({ ...ofReward(part.path, "part", part.values), part })),
     length && { ...lengthSignal(length), field: length, of: numberIn(length) },
     has("truncated") && { ...rateSignal("truncated", "truncated"), of: numberIn("truncated") },
@@ -82,7 +90,7 @@ export async function chooseSignals(...selections: [Selection, ...Selection[]]):
   const slicings = findSlicings(
     attributes.filter(({ path }) => !partValues.has(path.at(-1))),
     steps,
-    rewards,
+    sampled,
   );
   return {
     // The squares of a huge reward overflow.
@@ -94,8 +102,10 @@ export async function chooseSignals(...selections: [Selection, ...Selection[]]):
 
 /** Which signals the rollouts have, and some fields of an even sample of them. */
 async function survey({ query, index, rows }: Selection, fields: Field[]) {
-  const counts = await query.one<Record<"total" | "rewarded" | "chars" | "tokens" | "truncated" | "found", number>>(
+  type Counts = Record<"total" | "rewarded" | "chars" | "tokens" | "truncated" | "found", number>;
+  const counts = await query.one<Counts & Record<"least" | "most", number | null>>(
     sql`SELECT count(*) AS total, count(*) FILTER (WHERE ${IS_REWARDED}) AS rewarded, count(response_chars) AS chars,
+      min(reward) FILTER (WHERE ${IS_REWARDED}) AS least, max(reward) FILTER (WHERE ${IS_REWARDED}) AS most,
       count(response_length) AS tokens, count(*) FILTER (WHERE truncated) AS truncated, coalesce(bit_or(found), 0) AS found FROM ${rows}`,
   );
   const values = fields.map((field) => fieldSql(index, field));

@@ -47,7 +47,7 @@ const CLEAR_GAIN = 250;
 /** More evidence than this on one side of an event tells nothing new, and takes time to read. */
 const ENOUGH = { groups: 1000, rows: 12_000, characters: 12_000_000 };
 /** How much each kind of signal adds to an event's size. */
-const IMPORTANCE = { reward: 1.5, part: 0.5, length: 1, truncated: 0.5, finding: 0.75, mix: 0 };
+const IMPORTANCE = { reward: 1.5, part: 0.5, length: 1, truncated: 0.5, finding: 0.75, outliers: 1.5, mix: 0 };
 
 type Member = Followed & { shift: Shift };
 
@@ -135,7 +135,7 @@ function fellToFloor(course: Course, before: StepRange, after: StepRange): boole
 
 /** Whether a later move of this signal tells no more than that the length of a collapsed run swung. */
 function goesWithLength({ name, kind, follows }: Signal, collapse: Moment): boolean {
-  if (kind === "reward" || kind === "part") return false;
+  if (kind === "reward" || kind === "part" || kind === "outliers") return false;
   return kind !== "finding" || follows === true || collapse.moved.includes(name) || OF_LENGTH.includes(name);
 }
 

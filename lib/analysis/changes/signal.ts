@@ -4,7 +4,7 @@ import { levelOf, type Moments, pool, scatterOf } from "./moments";
 export interface Signal {
   /** The field as a filter spells it, or the name of a rule. */
   name: string;
-  kind: "reward" | "part" | "length" | "truncated" | "finding" | "mix";
+  kind: "reward" | "part" | "length" | "truncated" | "finding" | "outliers" | "mix";
   /** Its least and greatest value in a sample of the run. */
   range: [least: number, most: number];
   /** The size of change that counts as large: the standard deviation of a reward, and a constant for the others. */
@@ -37,7 +37,7 @@ export function lengthSignal(name: string): Signal {
   return { name, kind: "length", range: [0, Number.POSITIVE_INFINITY], scale: 1, least: Math.log(1.15), padding };
 }
 
-export function rateSignal(name: string, kind: "truncated" | "finding" | "mix"): Signal {
+export function rateSignal(name: string, kind: "truncated" | "finding" | "outliers" | "mix"): Signal {
   return { name, kind, range: [0, 1], scale: 0.5, least: kind === "mix" ? 0.1 : 0.02 };
 }
 

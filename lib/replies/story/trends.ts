@@ -57,7 +57,15 @@ export function describeRun({ steps, courses, moments }: Timeline): string {
   const range = stepsIn([steps[0]?.step ?? 0, steps.at(-1)?.step ?? 0]);
   if (moments.length > 0)
     return `${countOf(moments.length, "change")} ${moments.length === 1 ? "stands" : "stand"} out in ${range}.`;
-  const nouns = { reward: "reward", part: "its parts", length: "length", truncated: "", finding: "", mix: "" };
+  const nouns = {
+    reward: "reward",
+    part: "its parts",
+    length: "length",
+    truncated: "",
+    finding: "",
+    outliers: "",
+    mix: "",
+  };
   const followed = [...new Set(courses.flatMap(({ signal }) => nouns[signal.kind] || [])), "the findings"];
   const reward = courses.find(({ signal }) => signal.kind === "reward");
   const groups = steps.reduce((sum, each) => sum + each.groups, 0);
