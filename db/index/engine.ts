@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { isMainThread } from "node:worker_threads";
 import type { DuckDBConnection, DuckDBDataChunk, DuckDBInstance, DuckDBValue } from "@duckdb/node-api";
+import type { Columns } from "@/lib/model/lists";
 import { messageOf, UserError } from "@/lib/model/user-error";
 import type { Sql } from "./sql";
 
@@ -9,8 +10,6 @@ export interface Engine {
   /** The rows, as objects by column name. The caller says what they are. */
   run<Row>(statement: Sql): Promise<Row[]>;
 }
-
-export type Columns<Row> = { [Name in keyof Row]: Row[Name][] };
 
 const ENGINE_ERROR = "EngineError";
 

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { reportIfDamaged } from "@/db/index/damage";
-import { type Columns, isEngineError } from "@/db/index/engine";
+import { isEngineError } from "@/db/index/engine";
 import { IndexReader } from "@/db/index/index-reader";
 import type { AttributeEntry } from "@/db/index/manifest";
 import type { Pin } from "@/db/index/pins";
@@ -16,6 +16,7 @@ import type { Field } from "@/lib/filter/fields";
 import { type Filter, FilterError, type Sort } from "@/lib/filter/filter";
 import { type CheckAttribute, parseField, parseFilter, parseSort } from "@/lib/filter/parse";
 import { checkRuleNames } from "@/lib/filter/rule-names";
+import type { Columns } from "@/lib/model/lists";
 import { UserError } from "@/lib/model/user-error";
 import type { SearchProgress } from "@/lib/replies/replies";
 import type { Tokenizer } from "@/lib/tokens/decode";
@@ -199,6 +200,15 @@ export class Query {
   /** For a long result from the tables that `reduce` has made. */
   columns<Row>(statement: Sql): AsyncGenerator<Columns<Row>> {
     return this.run.parts.engine.columns<Row>(statement, this.signal);
+  }
+
+  /** The same, all at once. With no rows, it has no columns either. */
+  async allColumns<Row>(statement: Sql): Promise<Partial<Columns<Row>>> {
+    const all: Partial<Columns<Row>> = {};
+    for await (const some of this.columns<Row>(statement)) {
+      for (const name in some) if (!all[name]?.push(...some[name])) all[name] = some[name];
+    }
+    return all;
   }
 
   /** Keeps an answer until the index's rows or the labels change, as people come back to a page. It must never be edited. */

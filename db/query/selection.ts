@@ -1,4 +1,4 @@
-import { ROW, type Row } from "@/db/index/columns";
+import { isRowField, ROW, type Row } from "@/db/index/columns";
 import type { IndexReader } from "@/db/index/index-reader";
 import { and, type Sql, sql, TRUE } from "@/db/index/sql";
 import type { Sum } from "@/db/index/stored-sums";
@@ -113,6 +113,7 @@ export class Selection {
       const { field } = condition;
       // `is null` asks whether a field is known, and a row with no finding is known to have none.
       if (!field || field === "finding" || (condition.op === "is" && condition.state === "null")) continue;
+      if (isRowField(field) && index.countOf(field) > 0) continue;
       const isKnown = query.condition({ op: "not", term: { op: "is", field, state: "null" } });
       const look = () => query.all(sql`SELECT 1 FROM ${index.rows} WHERE ${isKnown} LIMIT 1`);
       if ((await query.remember(["known", field], look)).length === 0) unknown.add(printField(field));

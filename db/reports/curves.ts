@@ -1,13 +1,13 @@
 import { identifier, type Sql, sql, TRUE } from "@/db/index/sql";
 import type { Selection } from "@/db/query/selection";
-import { commonestSize, GROUP_CURVES, type GroupCurve, groupSums } from "@/lib/analysis/group-curves";
 import { meanOfGroups } from "@/lib/analysis/interval";
 import { printFilter } from "@/lib/filter/print";
 import { groupBy, inPieces } from "@/lib/model/lists";
 import type { Curve, CurveLine, Statistic } from "@/lib/replies/curves";
+import { commonestSize, GROUP_CURVES, type GroupCurve, valueOfGroup } from "./parts/group-curves";
 import { type Measure, measureOf } from "./parts/measures";
 import { type Split, splitBy } from "./parts/split";
-import { countGroups } from "./parts/tallies";
+import { tallyGroups } from "./parts/tallies";
 
 export interface CurveOptions {
   stat?: Statistic;
@@ -143,9 +143,15 @@ async function otherPoints(selection: Selection, measures: Measure[], kept: Sql)
 }
 
 async function groupPoints(selection: Selection, curve: GroupCurve, kept: Sql, k: number | null): Promise<Point[]> {
-  const size = curve === "pass_at_k" ? (k ?? commonestSize(await countGroups(selection))) : null;
-  const sums = groupSums(await countGroups(selection, kept), curve, size);
-  return Array.from(sums, ([step, each]) => ({ step, ...meanOfGroups(each) }));
+  const value = valueOfGroup(curve, curve === "pass_at_k" ? (k ?? (await commonestSize(selection))) : null);
+  const steps = await selection.query.all<Record<"step" | "groups" | "totals" | "squaredTotals", number>>(
+    sql`SELECT step, sum(groups) AS groups, fsum(groups * value) AS totals, fsum(groups * value * value) AS "squaredTotals"
+      FROM (SELECT step, groups, ${value} AS value FROM ${await tallyGroups(selection, kept)})
+      WHERE step IS NOT NULL AND value IS NOT NULL GROUP BY step ORDER BY step`,
+  );
+  return steps.map(({ step, ...sums }) => {
+    return { step, ...meanOfGroups({ ...sums, sizes: sums.groups, squaredSizes: sums.groups, products: sums.totals }) };
+  });
 }
 
 function toLine(points: Point[], shares = false): CurveLine {

@@ -8,14 +8,16 @@ import { sumOfProblems, sumOfVisits } from "./parts/visits";
 
 /** Stores a large run's sums as it is indexed, so that no page has to wait for more than its last block. */
 export async function keepSums(runs: Run[], signal?: AbortSignal): Promise<void> {
-  const reached = new WeakMap<Run, string>();
+  const lastSeen = new WeakMap<Run, { blocks: string; indexed: number; ready: boolean }>();
   for (; !signal?.aborted; await nextStatus(runs, 1000)) {
     for (const run of runs) {
-      const { indexed, checked } = run.status;
-      const blocks = Math.floor((indexed - 1) / (run.parts.sums?.blockRows ?? Number.POSITIVE_INFINITY));
-      const state = `${run.generation} ${blocks} ${checked}`;
-      if (blocks <= 0 || reached.get(run) === state) continue;
-      reached.set(run, state);
+      const [{ indexed, ready }, last] = [run.status, lastSeen.get(run)];
+      const { blockRows = Number.POSITIVE_INFINITY } = run.parts.sums ?? {};
+      const blocks = `${run.generation} ${Math.ceil(indexed / blockRows)}`;
+      // Once a run is ready, rows that a trainer adds to its last block are left until a page asks.
+      const isDue = blocks !== last?.blocks || (ready && !last.ready && indexed !== last.indexed);
+      lastSeen.set(run, { blocks, ready, indexed: isDue ? indexed : (last?.indexed ?? 0) });
+      if (!isDue || indexed <= blockRows) continue;
       // A page that meets the same failure explains it.
       await withQuery(run, storeSums, { decodes: false }).catch(() => {});
     }

@@ -82,7 +82,7 @@ export async function rewardHistogram(selection: Selection): Promise<Overview["h
     selection.linesOf({ name, select: (rows) => select(rewardsIn(rows)) });
   // A few thousand rewards mostly show whether there are too many values to count one by one.
   const few = await query.all(
-    sql`SELECT DISTINCT reward FROM (SELECT * FROM ${rewardsIn(index.rows)} LIMIT 4096) LIMIT ${MAX_EXACT_VALUES + 1}`,
+    sql`SELECT DISTINCT reward FROM (SELECT * FROM ${rewardsIn(index.partOf(spreadOver(index.manifest.rows, 2)))} LIMIT 4096) LIMIT ${MAX_EXACT_VALUES + 1}`,
   );
   if (few.length <= MAX_EXACT_VALUES) {
     const leastValues = sql`GROUP BY reward ORDER BY reward LIMIT ${MAX_EXACT_VALUES + 1}`;

@@ -4,11 +4,12 @@ import { TRENDS, type Trend } from "@/lib/analysis/problem-trend";
 import { byName } from "@/lib/model/natural-order";
 import type { ExperienceHead } from "@/lib/model/record";
 import type { ProblemList, ProblemSummary } from "@/lib/replies/analyses";
+import type { IndexedProblem } from "@/lib/replies/problem-tracer";
 import { type RankingParams, ROWS_A_PAGE } from "@/lib/url/params";
 import { chooseOrder } from "./parts/choose-order";
 import { loadHeads } from "./parts/heads";
 import { preambleOf, questionReader } from "./parts/questions";
-import { firstPositions, type IndexedProblem, tracesOf } from "./parts/visits";
+import { firstPositions, tracesOf } from "./parts/visits";
 
 type Order = (a: IndexedProblem, b: IndexedProblem) => number;
 const byMeasure =

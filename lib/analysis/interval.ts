@@ -5,8 +5,7 @@ const FEW_DEGREES = [12.7062, 4.3027, 3.1824, 2.7764, 2.5706];
 
 /** Past those, the Cornish-Fisher series is right to three decimals. */
 export function studentQuantile(degrees: number): number {
-  const series =
-    1.959964 + 2.372272 / degrees + 2.822499 / degrees ** 2 + 2.55585 / degrees ** 3 + 1.589534 / degrees ** 4;
+  const series = 1.959964 + (2.372272 + (2.822499 + (2.55585 + 1.589534 / degrees) / degrees) / degrees) / degrees;
   return FEW_DEGREES[degrees - 1] ?? series;
 }
 

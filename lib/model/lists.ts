@@ -1,3 +1,6 @@
+/** Rows as a list for each column. */
+export type Columns<Row> = { [Name in keyof Row]: Row[Name][] };
+
 /** As `Map.groupBy`, which Node 20 lacks. */
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
   const groups = new Map<Key, Item[]>();

@@ -3,7 +3,6 @@ import { hasAnyBit, identifier, NULL, type Sql, sql, TRUE } from "@/db/index/sql
 import type { Sum } from "@/db/index/stored-sums";
 import { fieldSql, isShortField } from "@/db/query/field-sql";
 import type { Selection } from "@/db/query/selection";
-import type { GroupTally } from "@/lib/analysis/group-curves";
 import { NOT_A_ROLLOUT } from "@/lib/checks/obstacles";
 import { ValueKind } from "@/lib/filter/catalog";
 import { type Field, printField } from "@/lib/filter/fields";
@@ -120,13 +119,4 @@ export async function sumOfGroups(selection: Selection, also = TRUE): Promise<Su
         ) AS rows WHERE group_start IS NOT NULL GROUP BY group_start HAVING bool_or(is_kept)
       ) GROUP BY ${kind}`;
   return { name: "groups", select };
-}
-
-/** Of the groups with a row that meets a further condition too, if one is given. */
-export async function countGroups(selection: Selection, also = TRUE): Promise<GroupTally[]> {
-  return selection.query.all(
-    sql`SELECT step, CAST(size AS INTEGER) AS size, CAST(passed AS INTEGER) AS passed, zero_variance AS "zeroVariance",
-        CAST(sum(groups) AS INTEGER) AS groups
-      FROM ${await tallyGroups(selection, also)} GROUP BY 1, 2, 3, 4 ORDER BY ALL NULLS FIRST`,
-  );
 }

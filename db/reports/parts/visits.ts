@@ -1,21 +1,17 @@
 import { IS_REWARDED } from "@/db/index/columns";
-import type { Columns } from "@/db/index/engine";
 import { isNamed } from "@/db/index/index-reader";
 import { and, FALSE, type Sql, sql, TRUE } from "@/db/index/sql";
 import type { Sum } from "@/db/index/stored-sums";
 import { isSampled } from "@/db/query/order";
 import type { Query } from "@/db/query/query";
 import { Selection } from "@/db/query/selection";
-import { type JudgedVisit, outcomeOf, type RewardRange } from "@/lib/analysis/problem-outcome";
+import type { RewardRange } from "@/lib/analysis/problem-outcome";
 import { strayBounds } from "@/lib/analysis/strays";
-import { inPieces, rangeOf } from "@/lib/model/lists";
-import type { ProblemSummary, TracePoint } from "@/lib/replies/analyses";
+import { rangeOf } from "@/lib/model/lists";
+import { type IndexedProblem, ProblemTracer, type VisitLine } from "@/lib/replies/problem-tracer";
 
 const SAMPLED_REWARDS = 40_000;
 const HAS_PROBLEM = sql`problem IS NOT NULL`;
-
-/** A problem as the index knows it. Its question has to be read from the source, and only a few traces are shown. */
-export type IndexedProblem = Omit<ProblemSummary, "question" | "trace"> & { trace(): TracePoint[] };
 
 export interface Traces {
   problems: IndexedProblem[];
@@ -59,73 +55,29 @@ export async function sumOfVisits(selection: Selection, isWanted = HAS_PROBLEM):
 
 async function traceProblems(selection: Selection, isWanted: Sql): Promise<Traces> {
   const { query, index } = selection;
-  const [sum, { rewardRange }] = [await sumOfVisits(selection, isWanted), await usualRewards(selection)];
+  const [sum, { rewardRange, hasStrays }] = [await sumOfVisits(selection, isWanted), await usualRewards(selection)];
   const all = await (isWanted === HAS_PROBLEM ? selection.reduce(sum) : query.reduce(sum.select(index.rows)));
-  const sizes = await query.all<{ id: string; size: number }>(
-    sql`SELECT problem AS id, CAST(count(*) AS INTEGER) AS size FROM ${all} GROUP BY problem ORDER BY problem`,
+  // Numbers are sorted several times as quickly as names.
+  const numbered = await query.reduce(
+    sql`SELECT problem, CAST(count(*) AS INTEGER) AS lines, CAST(row_number() OVER (ORDER BY problem) AS INTEGER) AS nth
+      FROM ${all} GROUP BY problem`,
   );
-  const [problems, steps]: [IndexedProblem[], Set<number | null>] = [[], new Set()];
-  let [visits, left, revisited]: [VisitSums[], number, boolean] = [[], sizes[0]?.size ?? 0, false];
-  // A problem at a time, as a long run has millions of visits.
-  for await (const some of query.columns<VisitSums>(
-    sql`SELECT * EXCLUDE (problem) FROM ${all} ORDER BY problem, step NULLS FIRST`,
-  )) {
-    for (let at = 0; at < some.step.length; at++) {
-      steps.add(addLine(visits, some, at));
-      if (--left > 0) continue;
-      revisited ||= visits.length > (visits[0]?.step === null ? 2 : 1);
-      problems.push(toProblem(sizes[problems.length]?.id ?? "", visits, rewardRange));
-      [visits, left] = [[], sizes[problems.length]?.size ?? 0];
-    }
-  }
-  return { problems, steps: [...steps].filter((step) => step !== null).sort((a, b) => a - b), revisited, rewardRange };
-}
-
-type VisitSums = { step: number | null } & Record<
-  "rewarded" | "judged" | "passed" | "total" | "usual" | "usual_total",
-  number
->;
-
-/** A visit has a line in each block that it reaches into. Gives its step. */
-function addLine(visits: VisitSums[], lines: Columns<VisitSums>, at: number): number | null {
-  const step = lines.step[at] ?? null;
-  let visit = visits[visits.length - 1];
-  if (visit?.step !== step) {
-    visit = { step, rewarded: 0, judged: 0, passed: 0, total: 0, usual: 0, usual_total: 0 };
-    visits.push(visit);
-  }
-  visit.rewarded += lines.rewarded[at] ?? 0;
-  visit.judged += lines.judged[at] ?? 0;
-  visit.passed += lines.passed[at] ?? 0;
-  visit.total += lines.total[at] ?? 0;
-  visit.usual += lines.usual[at] ?? 0;
-  visit.usual_total += lines.usual_total[at] ?? 0;
-  return step;
-}
-
-function toProblem(id: string, sums: VisitSums[], range: RewardRange): IndexedProblem {
-  const visits = sums.map(({ step, rewarded, judged, passed, total, usual, usual_total }): JudgedVisit => {
-    const meanReward = total / rewarded;
-    return {
-      step,
-      rewarded,
-      judged,
-      passed,
-      meanReward,
-      usualReward: usual * 2 > rewarded ? usual_total / usual : meanReward,
-    };
-  });
-  const points: number[] = [];
-  for (const { step, meanReward, passed, judged } of visits)
-    if (step !== null) points.push(step, meanReward, passed / judged);
-  const rollouts = visits.reduce((sum, visit) => sum + visit.rewarded, 0);
-  return { id, ...outcomeOf(visits, range), visits: visits.length, rollouts, trace: traceOf(points) };
-}
-
-/** From three numbers a point, which is how traces are kept. */
-function traceOf(points: number[]): () => TracePoint[] {
-  return () =>
-    inPieces(points, 3).map(([step = 0, mean = 0, rate = 0]) => [step, mean, Number.isNaN(rate) ? null : rate]);
+  const tracer = new ProblemTracer(
+    await query.all(sql`SELECT problem AS id, lines FROM ${numbered} ORDER BY nth`),
+    rewardRange,
+  );
+  const trace = async () => {
+    for await (const lines of query.columns<VisitLine>(
+      sql`SELECT step, rewarded, judged, passed, total ${hasStrays ? sql`, usual, usual_total` : sql``}
+        FROM ${all} JOIN ${numbered} USING (problem) ORDER BY nth, step NULLS FIRST`,
+    ))
+      tracer.add(lines);
+  };
+  const [{ step: steps = [] }] = await Promise.all([
+    query.allColumns<{ step: number }>(sql`SELECT DISTINCT step FROM ${all} WHERE step IS NOT NULL ORDER BY step`),
+    trace(),
+  ]);
+  return { problems: tracer.problems, steps, revisited: tracer.revisited, rewardRange };
 }
 
 /** The range of the run's rewards, strays aside. */
