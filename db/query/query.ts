@@ -203,12 +203,14 @@ export class Query {
   }
 
   /** The same, all at once. With no rows, it has no columns either. */
-  async allColumns<Row>(statement: Sql): Promise<Partial<Columns<Row>>> {
-    const all: Partial<Columns<Row>> = {};
-    for await (const some of this.columns<Row>(statement)) {
-      for (const name in some) if (!all[name]?.push(...some[name])) all[name] = some[name];
-    }
-    return all;
+  allColumns<Row>(statement: Sql): Promise<Partial<Columns<Row>>> {
+    return inTurn(async () => {
+      const all: Partial<Columns<Row>> = {};
+      for await (const some of this.columns<Row>(statement)) {
+        for (const name in some) if (!all[name]?.push(...some[name])) all[name] = some[name];
+      }
+      return all;
+    });
   }
 
   /** Keeps an answer until the index's rows or the labels change, as people come back to a page. It must never be edited. */
