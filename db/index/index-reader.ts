@@ -61,11 +61,11 @@ export class IndexReader {
     return this.facts ? withRunFindings(table, this.facts, this.remote?.rowColumns) : table;
   }
 
-  /** The same for some segments, in no order. They may lack the column of an attribute that only others have. */
-  partOf(segments: Segment[]): Sql {
-    const nulls = attributeColumns(this.manifest.catalog).map(
-      ({ name, type }) => sql`CAST(NULL AS ${trusted(type)}) AS ${name}`,
-    );
+  /** The same for some segments, in no order. They may lack the column of an attribute that `reader` names. */
+  partOf(segments: Segment[], reader: Sql): Sql {
+    const nulls = attributeColumns(this.manifest.catalog)
+      .filter(({ name }) => reader.text.includes(name.text))
+      .map(({ name, type }) => sql`CAST(NULL AS ${trusted(type)}) AS ${name}`);
     const rows = this.rowsOf(segments);
     return this.remote || nulls.length === 0 ? rows : sql`(FROM ${rows} UNION ALL BY NAME SELECT ${nulls} WHERE FALSE)`;
   }

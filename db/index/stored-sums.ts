@@ -1,8 +1,10 @@
 import { hash, randomUUID } from "node:crypto";
 import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { isUserError } from "@/lib/model/user-error";
 import { oneAtATime } from "@/lib/sources/one-at-a-time";
+import type { Engine } from "./engine";
 import type { IndexReader } from "./index-reader";
 import { parquetFiles, type Sql, sql } from "./sql";
 
@@ -29,36 +31,25 @@ export class StoredSums {
   constructor(readonly blockRows = BLOCK_ROWS) {}
 
   /**
-   * Stores the blocks that are missing, and hands the lines of all to `read`. False if they have to be worked out from
-   * the rows instead, as when the disk is full or another process has just replaced a file.
+   * Stores the blocks that are missing or damaged, and copies the lines of all into a new `table`, if one is named. False if
+   * they have to be worked out from the rows instead, as when the disk is full or another process has just removed a file.
    */
-  async use(index: IndexReader, sum: Sum, read?: (lines: Sql) => Promise<unknown>): Promise<boolean> {
-    const blocks = this.blocksOf(index);
-    if (blocks.length === 0) return false;
-    const folder = join(index.folder, "sums", sum.name);
-    const statements = new Map(
-      blocks.map(sum.select).map((statement) => [join(folder, `${hash("sha1", statement.text)}.parquet`), statement]),
-    );
-    const paths = [...statements.keys()];
+  use(index: IndexReader, engine: Engine, sum: Sum, table?: Sql): Promise<boolean> {
     const inTurn = this.turns.get(sum.name) ?? oneAtATime();
     this.turns.set(sum.name, inTurn);
     return inTurn(async () => {
-      try {
-        if (!paths.every(existsSync)) await store(index, folder, statements);
-        await read?.(parquetFiles(paths));
-        return true;
-      } catch (error) {
-        if (isUserError(error)) throw error;
-        // If none is missing, one is damaged.
-        if (paths.every(existsSync)) for (const path of paths) rmSync(path, { force: true });
-        return false;
-      }
+      const paths = await store(join(index.folder, "sums", sum.name), this.statementsOf(index, sum), engine);
+      if (table && paths.length > 0) await engine.run(sql`CREATE TABLE ${table} AS FROM ${parquetFiles(paths)}`);
+      return paths.length > 0;
+    }).catch((error) => {
+      if (isUserError(error)) throw error;
+      return false;
     });
   }
 
-  /** Each as a table. A row is in the block where its group starts. */
-  private blocksOf(index: IndexReader): Sql[] {
-    const { total, manifest } = index;
+  /** One for each block, or none if the run is not to have any. A row is in the block where its group starts. */
+  private statementsOf(index: IndexReader, { select }: Sum): Sql[] {
+    const [{ total, manifest }, reader] = [index, select(sql`rows`)];
     const blocks: Sql[] = [];
     let read = 0;
     for (let from = 1; from <= total && total > this.blockRows; from += this.blockRows) {
@@ -66,23 +57,32 @@ export class StoredSums {
       const segments = manifest.rows.filter(({ last, groupsFrom = 1 }) => last >= from && groupsFrom <= to);
       read += segments.reduce((sum, { first, last }) => sum + (first > to ? last - first + 1 : 0), 0);
       if (read > MOST_READS_OF_A_ROW * total) return [];
-      blocks.push(sql`(SELECT * FROM ${index.partOf(segments)}
+      blocks.push(sql`(SELECT * FROM ${index.partOf(segments, reader)}
         WHERE position >= ${from} AND coalesce(group_start, position) BETWEEN ${from} AND ${to})`);
     }
-    return blocks;
+    return blocks.map(select);
   }
 }
 
-async function store(index: IndexReader, folder: string, statements: Map<string, Sql>): Promise<void> {
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  for (const name of readdirSync(folder)) {
-    if (!statements.has(join(folder, name))) rmSync(join(folder, name), { force: true });
+/** Gives the files with the statements' lines, and removes all others. A name is a hash of the statement, and one of the file. */
+async function store(folder: string, statements: Sql[], engine: Engine): Promise<string[]> {
+  const byHash = new Map(statements.map((statement) => [hash("sha1", statement.text), statement]));
+  const nameOf = async (key: string, path: string) => `${key}.${hash("sha1", await readFile(path))}.parquet`;
+  const paths = new Map<string, string>();
+  for (const name of existsSync(folder) ? readdirSync(folder) : []) {
+    const [[key = ""], path] = [name.split("."), join(folder, name)];
+    if (byHash.has(key) && !paths.has(key) && name === (await nameOf(key, path))) paths.set(key, path);
+    else rmSync(path, { force: true });
   }
-  for (const [path, statement] of statements) {
-    if (existsSync(path)) continue;
+  for (const [key, statement] of byHash) {
+    if (paths.has(key)) continue;
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
     const unfinished = join(folder, randomUUID());
-    await index.query(sql`COPY (${statement}) TO ${unfinished} (FORMAT parquet, COMPRESSION zstd)`);
+    await engine.run(sql`COPY (${statement}) TO ${unfinished} (FORMAT parquet, COMPRESSION zstd)`);
     chmodSync(unfinished, 0o600);
+    const path = join(folder, await nameOf(key, unfinished));
     renameSync(unfinished, path);
+    paths.set(key, path);
   }
+  return [...byHash.keys()].flatMap((key) => paths.get(key) ?? []);
 }

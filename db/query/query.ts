@@ -170,14 +170,17 @@ export class Query {
     return table;
   }
 
-  /** The same for the lines of a sum over the whole run, if the index stores them. It may not depend on a search. */
+  /** The same for the lines of a sum over the whole run, if the index can store them. */
   async stored(sum: Sum): Promise<Sql | undefined> {
-    const { text } = sum.select(sql`rows`);
-    if (this.labels && text.includes(this.labels.table.text)) return undefined;
-    const { table, made } = this.tableFor(text, async (table) =>
-      this.run.parts.sums?.use(this.index, sum, (lines) => this.all(sql`CREATE TABLE ${table} AS FROM ${lines}`)),
-    );
+    const { table, made } = this.tableFor(sum.select(sql`rows`).text, (table) => this.store(sum, table));
     return (await made) ? table : undefined;
+  }
+
+  /** False if it could not. A failure is left to the statement that then reads the rows, which looks for its cause. */
+  async store(sum: Sum, copy?: Sql): Promise<boolean> {
+    const { sums, engine } = this.run.parts;
+    if (!sums || (this.labels && sum.select(sql`rows`).text.includes(this.labels.table.text))) return false;
+    return sums.use(this.index, { run: (statement) => inTurn(() => engine.run(statement, this.signal)) }, sum, copy);
   }
 
   /** For a statement that aggregates. */
@@ -207,7 +210,10 @@ export class Query {
     return inTurn(async () => {
       const all: Partial<Columns<Row>> = {};
       for await (const some of this.columns<Row>(statement)) {
-        for (const name in some) if (!all[name]?.push(...some[name])) all[name] = some[name];
+        for (const name in some) {
+          if (all[name]) all[name].push(...some[name]);
+          else all[name] = some[name];
+        }
       }
       return all;
     });

@@ -82,7 +82,7 @@ export async function rewardHistogram(selection: Selection): Promise<Overview["h
     selection.linesOf({ name, select: (rows) => select(rewardsIn(rows)) });
   // A few thousand rewards mostly show whether there are too many values to count one by one.
   const few = await query.all(
-    sql`SELECT DISTINCT reward FROM (SELECT * FROM ${rewardsIn(index.partOf(spreadOver(index.manifest.rows, 2)))} LIMIT 4096) LIMIT ${MAX_EXACT_VALUES + 1}`,
+    sql`SELECT DISTINCT reward FROM (SELECT * FROM ${rewardsIn(index.partOf(spreadOver(index.manifest.rows, 2), where))} LIMIT 4096) LIMIT ${MAX_EXACT_VALUES + 1}`,
   );
   if (few.length <= MAX_EXACT_VALUES) {
     const leastValues = sql`GROUP BY reward ORDER BY reward LIMIT ${MAX_EXACT_VALUES + 1}`;
@@ -135,7 +135,7 @@ async function lengthAgainstAdvantage(
     having[field] > index.total / 2 ? spreadOver(index.manifest.rows, SAMPLED_SEGMENTS) : index.manifest.rows;
   const share = segments.reduce((sum, { first, last }) => sum + last - first + 1, 0) / index.total;
   const points = await query.all<{ id: string; length: number; advantage: number }>(
-    sql`SELECT id, ${identifier(field)} AS length, advantage FROM ${index.partOf(segments)}
+    sql`SELECT id, ${identifier(field)} AS length, advantage FROM ${index.partOf(segments, where)}
       WHERE ${where} AND NOT isnan(advantage) AND ${identifier(field)} IS NOT NULL AND ${isSampled(MAX_POINTS / having[field] / share)} ORDER BY length, position`,
   );
   return { field, points: points.map(({ id, length, advantage }) => [id, length, advantage]), total: having[field] };

@@ -9,7 +9,7 @@ export type IndexedProblem = Omit<ProblemSummary, "question" | "trace"> & { trac
 export interface VisitLine extends Pick<JudgedVisit, "step" | "rewarded" | "judged" | "passed"> {
   /** Of their rewards. */
   total: number;
-  /** If the run has stray rewards: how many of these are none, and their total. */
+  /** If the run has stray rewards: how many of theirs are not strays, and the total of those. */
   usual?: number;
   usual_total?: number;
 }

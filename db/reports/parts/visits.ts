@@ -83,10 +83,7 @@ async function traceProblems(selection: Selection, isWanted: Sql): Promise<Trace
 /** The range of the run's rewards, strays aside. */
 function usualRewards({ query, index }: Selection): Promise<{ rewardRange: RewardRange; hasStrays: boolean }> {
   type Ends = Record<"least" | "most", number | null>;
-  const [ofRewards, ofLines] = [
-    sql`min(reward) AS least, max(reward) AS most`,
-    sql`min(least) AS least, max(most) AS most`,
-  ];
+  const ofRewards = sql`min(reward) AS least, max(reward) AS most`;
   return query.remember("usual rewards", async () => {
     // A share that changes with every row would leave no stored block of use.
     const isInSample = isSampled(2 ** Math.round(Math.log2(SAMPLED_REWARDS / index.total)));
@@ -99,12 +96,9 @@ function usualRewards({ query, index }: Selection): Promise<{ rewardRange: Rewar
     const [lowest, highest] = strayBounds(all.flatMap(({ sample }) => sample ?? []));
     const rewardRange = rangeOf(all.flatMap(({ least, most }) => [least ?? [], most ?? []].flat())) ?? [0, 0];
     if (lowest <= rewardRange[0] && rewardRange[1] <= highest) return { rewardRange, hasStrays: false };
-    const usual = await wholeRun(query).linesOf({
-      name: "usual",
-      select: (rows) =>
-        sql`SELECT ${ofRewards} FROM ${rows} WHERE ${IS_REWARDED} AND reward BETWEEN ${lowest} AND ${highest}`,
-    });
-    const { least, most } = await query.one<Ends>(sql`SELECT ${ofLines} FROM ${usual}`);
+    const { least, most } = await query.one<Ends>(
+      sql`SELECT ${ofRewards} FROM ${index.rows} WHERE ${IS_REWARDED} AND reward BETWEEN ${lowest} AND ${highest}`,
+    );
     return { rewardRange: [least ?? 0, most ?? 0], hasStrays: true };
   });
 }

@@ -1,4 +1,4 @@
-import { appendFileSync, readdirSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { appendFileSync, copyFileSync, readdirSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { StoredSums } from "@/db/index/stored-sums";
@@ -53,7 +53,7 @@ test("new rows leave the sums of earlier segments as they are, and only the owne
   const { append, expectAsFromRows, files, folder } = await open(records(0, 300));
   await expectAsFromRows();
   const before = files("rows");
-  await append(records(300, 12));
+  await append(records(300, 12, () => ({ attributes: { unread: 1 } })));
   await expectAsFromRows();
   expect([before.length, files("rows").length]).toEqual([6, 7]);
   expect(files("rows")).toEqual(expect.arrayContaining(before));
@@ -79,12 +79,22 @@ test("old blocks follow what new rows show of the whole run: a length cap, a met
 test("a damaged file of sums is made again", async () => {
   const { append, expectAsFromRows, files, folder } = await open(records(0, 300));
   await expectAsFromRows();
-  for (const file of files()) truncateSync(join(folder, file), 20);
+  const [cut, ...others] = files("groups").map((file) => join(folder, "groups", file));
+  // These are still sound Parquet, so only their checksum tells.
+  for (const path of others) copyFileSync(cut, path);
+  truncateSync(cut, 20);
   await append(records(300, 6));
   await expectAsFromRows();
-  await append(records(306, 6));
-  await expectAsFromRows();
   expect(files("groups").map((file) => statSync(join(folder, "groups", file)).size > 20)).toEqual(Array(7).fill(true));
+});
+
+test("sums go once their run is too small to have any", async () => {
+  const { expectAsFromRows, files, runs } = await open(records(0, 300));
+  await expectAsFromRows();
+  writeLines("run.jsonl", records(7, 30));
+  await expect.poll(() => runs[0].status).toMatchObject({ indexed: 30, checked: true });
+  await expectAsFromRows();
+  expect(files()).toEqual([]);
 });
 
 test("sums that cannot be stored are worked out from the rows", async () => {
