@@ -165,11 +165,11 @@ test("the terminal gets the sentences and the filters, and no escape sequence of
   expect(stdout).not.toContain("\u001b");
 });
 
-/** A home-made log of one group of 4 a step. */
-function writeLog(steps, fieldsOf) {
-  const rows = Array.from({ length: 4 * steps }, (_, nth) => {
-    const step = (nth >> 2) + 1;
-    return { step, prompt: `Problem ${step}`, response: `It is ${nth}.`, ...fieldsOf(step, nth) };
+/** A home-made log of groups of 4. */
+function writeLog(steps, fieldsOf, groupsAStep = 1) {
+  const rows = Array.from({ length: 4 * groupsAStep * steps }, (_, nth) => {
+    const step = Math.floor(nth / 4 / groupsAStep) + 1;
+    return { step, prompt: `Problem ${(nth >> 2) + 1}`, response: `It is ${nth}.`, ...fieldsOf(step, nth) };
   });
   return writeLines("run.jsonl", rows);
 }
@@ -213,11 +213,20 @@ test.each([
 test("a grader that starts to give error codes is an event", async () => {
   const { events } = await explain(writeLog(100, (step, nth) => ({ reward: step < 97 ? nth % 2 : -100 })));
   expect(events).toHaveLength(1);
-  expect(events[0].summary).toMatch(/^From step 97, the rate of outlier rewards rose from 0% to 100%\./);
+  expect(events[0].summary).toMatch(/^From step 97, the rate of rewards of -100 rose from 0% to 100%\./);
 });
 
-test("a rare success among rewards near 0 is no outlier", async () => {
-  const story = await explain(writeLog(60, (_, nth) => ({ reward: nth === 99 ? 1 : (nth % 2) / 100 })));
+test.for([
+  ["a late leap to 100", (step, nth) => (step < 56 ? nth % 2 : 100 * Number(nth % 10 > 0)), /reward rose from/],
+  ["costs that triple at the end", (step, nth) => (step < 58 ? -18 : -58) + (nth % 3), /reward fell from -17 to -57/],
+  [
+    "rare successes of 100 that end",
+    (step, nth) => (step < 30 && nth % 8 === 0 ? 100 : nth % 2),
+    /reward fell from 13/,
+  ],
+])("%s: these are rewards, and no error codes", async ([, rewardAt, summary]) => {
+  const story = await explain(writeLog(60, (step, nth) => ({ reward: rewardAt(step, nth) }), 12));
+  expect(story.events[0].summary).toMatch(summary);
   expect(story.not_examined.map(({ name }) => name)).not.toContain("outliers");
 });
 

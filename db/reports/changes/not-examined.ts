@@ -35,7 +35,7 @@ export async function notExamined(
             `${countOf(withoutStep, "rollout")} without a step ${withoutStep === 1 ? "was" : "were"} left out.`,
     ],
     ["reward", !kinds.has("reward") && "The rewards are missing, not finite, or too large to compute with."],
-    ["outliers", kinds.has("outliers") && "Rewards far from the rest, such as error codes, are left out of the means."],
+    ["outliers", kinds.has("outliers") && "Rewards that look like a grader's error codes are left out of the means."],
     [
       "reward parts",
       kinds.has("reward") && !kinds.has("part") && "No attribute adds up to the reward or is named like a part of it.",

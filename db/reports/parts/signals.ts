@@ -1,12 +1,12 @@
 import { IS_REWARDED } from "@/db/index/columns";
 import type { IndexReader } from "@/db/index/index-reader";
-import { hasAnyBit, NULL, type Sql, sql } from "@/db/index/sql";
+import { hasAnyBit, isAmong, NULL, type Sql, sql } from "@/db/index/sql";
 import { fieldSql, hasFinding, isShortField, toValue } from "@/db/query/field-sql";
 import { isSampled } from "@/db/query/order";
 import type { Selection } from "@/db/query/selection";
 import { deviationOf, type FoundPart, findParts, findSlicings } from "@/lib/analysis/changes/attributes";
+import { errorCodesIn } from "@/lib/analysis/changes/error-codes";
 import { lengthSignal, rateSignal, rewardSignal, type Signal } from "@/lib/analysis/changes/signal";
-import { withoutOutliers } from "@/lib/analysis/strays";
 import { rulesIn } from "@/lib/checks/registry";
 import { zeroVariance } from "@/lib/checks/rules/zero-variance";
 import { blockersOf } from "@/lib/checks/tally";
@@ -43,9 +43,10 @@ export async function chooseSignals(...selections: [Selection, ...Selection[]]):
   const [steps = [], sampled = [], ...columns] = ["step", "reward", ...paths].map((_, nth) =>
     sample.map((row) => row[nth]),
   );
-  const extremes = surveys.flatMap(({ least, most }) => [least, most]);
-  const { rewards, bounds } = withoutOutliers(sampled, extremes);
-  const isOutlier = bounds ? sql`(reward <= ${bounds.upTo} OR reward > ${bounds.above})` : sql`FALSE`;
+  const finite = (values: unknown[]) => values.filter(Number.isFinite).map(Number);
+  const codes = errorCodesIn(finite(sampled), finite(surveys.flatMap(({ least, most }) => [least, most])));
+  const rewards = sampled.map((reward) => (codes.includes(Number(reward)) ? undefined : reward));
+  const isOutlier = isAmong(sql`reward`, codes);
   const attributes = paths.map((path, nth) => ({ path, values: columns[nth] ?? [] }));
   const parts = findParts(
     attributes.filter((_, nth) => scalars[nth]?.column !== LABEL),
@@ -66,14 +67,9 @@ export async function chooseSignals(...selections: [Selection, ...Selection[]]):
   const length = has("chars") ? "response_chars" : has("tokens") ? "response_length" : undefined;
   const rules = [...new Set(surveys.flatMap(({ found }) => rulesIn(found)))];
   const signals: (Measured | false | undefined)[] = [
-    has("rewarded") &&
-      ofReward(
-        "reward",
-        "reward",
-        rewards.flatMap((reward) => reward ?? []),
-      ),
-    bounds && {
-      ...rateSignal("outlier rewards", "outliers"),
+    has("rewarded") && ofReward("reward", "reward", finite(rewards)),
+    codes.length > 0 && {
+      ...rateSignal(`rewards of ${codes.join(" or ")}`, "outliers"),
       of: () => sql`CASE WHEN ${IS_REWARDED} THEN CAST(${isOutlier} AS DOUBLE) END`,
     },
     ...parts.map((part) => ({ ...ofReward(part.path, "part", part.values), part })),
