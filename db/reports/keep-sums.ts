@@ -9,31 +9,28 @@ import { sumOfProblems, sumOfVisits } from "./parts/visits";
 /** Some runs have all their rows read each time, as for their pass rule. This keeps that to a twentieth of the time. */
 const REST_PER_STORING = 19;
 
-/** How a run stood when its sums were last stored. */
-type Stored = Pick<Run, "status" | "generation"> & { restsUntil: number };
+/** How a run stood when its sums were last stored, or else when it was opened. */
+type Mark = Pick<Run, "status" | "generation"> & { restsUntil: number };
 
 /** Stores a large run's sums as it is indexed, so that no page has to wait for more than its last block. */
 export async function keepSums(runs: Run[], signal?: AbortSignal): Promise<void> {
-  const lastStored = new WeakMap<Run, Stored>();
+  const marks = new WeakMap<Run, Mark>();
   for (; !signal?.aborted; await nextStatus(runs, 1000)) {
     for (const run of runs) {
-      const [{ status, generation }, last, started] = [run, lastStored.get(run), performance.now()];
-      if (!isDue(run, last?.generation === generation ? last : undefined)) continue;
+      const [{ status, generation }, last, started] = [run, marks.get(run), performance.now()];
+      if (last && !isDue(run, last)) continue;
       // A page that meets the same failure explains it.
-      await withQuery(run, storeSums, { decodes: false }).catch(() => {});
-      lastStored.set(run, {
-        status,
-        generation,
-        restsUntil: started + (performance.now() - started) * (1 + REST_PER_STORING),
-      });
+      if (last) await withQuery(run, storeSums, { decodes: false }).catch(() => {});
+      const ended = performance.now();
+      marks.set(run, { status, generation, restsUntil: ended + (ended - started) * REST_PER_STORING });
     }
   }
 }
 
 /** With each new block, and when indexing ends. What a trainer then adds to the last block is left until a page asks. */
-function isDue({ status, parts: { sums } }: Run, last: Stored | undefined): boolean {
+function isDue({ status, generation, parts: { sums } }: Run, last: Mark): boolean {
   if (!sums || status.indexed <= sums.blockRows) return false;
-  if (!last) return true;
+  if (generation !== last.generation) return true;
   if (status.ready && !last.status.ready) return status.indexed !== last.status.indexed;
   const [now, then] = [status, last.status].map(({ indexed }) => Math.ceil(indexed / sums.blockRows));
   return now !== then && performance.now() >= last.restsUntil;

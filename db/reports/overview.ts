@@ -14,7 +14,7 @@ import { rulesThatFired } from "./findings";
 import { breakDown } from "./parts/breakdown";
 import { completenessOf } from "./parts/on-selection";
 import { type CurveChoice, overviewCurves } from "./parts/overview-curves";
-import { type RowTally, tallyGroups, tallyRows } from "./parts/tallies";
+import { tallyGroups, tallyRows } from "./parts/tallies";
 import { reportSummary } from "./summary";
 
 const MAX_BREAKDOWN_ROWS = 50;
@@ -39,7 +39,9 @@ export async function reportOverview(
 function overviewTotals(selection: Selection, alwaysBreakDown: boolean): Promise<Omit<Overview, keyof OverviewCurves>> {
   const { query } = selection;
   return query.remember(["overview", selection.text, alwaysBreakDown], async () => {
-    const [summary, tally, groups, histogram] = await Promise.all([
+    const [lengthAdvantage, attention, summary, tally, groups, histogram] = await Promise.all([
+      lengthAgainstAdvantage(selection),
+      rulesThatFired(selection),
       reportSummary(selection),
       tallyRows(selection),
       tallyGroups(selection),
@@ -56,9 +58,7 @@ function overviewTotals(selection: Selection, alwaysBreakDown: boolean): Promise
         : by.toSorted((a, b) => b.experiences - a.experiences);
     const shown = new Set(ranked.slice(0, MAX_BREAKDOWN_ROWS));
     const averages = MEANS.map((name) => sql`${tally.mean(name)} AS ${identifier(name)}`);
-    const [attention, lengthAdvantage, means, { flat }] = await Promise.all([
-      rulesThatFired(selection),
-      lengthAgainstAdvantage(selection, tally),
+    const [means, { flat }] = await Promise.all([
       query.one<Overview["means"]>(sql`SELECT ${averages} FROM ${tally.table}`),
       query.one<{ flat: number }>(sql`SELECT coalesce(sum(groups), 0) AS flat FROM ${groups} WHERE zero_variance`),
     ]);
@@ -121,10 +121,8 @@ export async function rewardHistogram(selection: Selection): Promise<Overview["h
 }
 
 /** An even sample of the rows that have both, and how many those are. Characters serve if more rows have them than tokens. */
-async function lengthAgainstAdvantage(
-  { query, index, where }: Selection,
-  { table, count }: RowTally,
-): Promise<Overview["length_advantage"]> {
+async function lengthAgainstAdvantage(selection: Selection): Promise<Overview["length_advantage"]> {
+  const [{ query, index, where }, { table, count }] = [selection, await tallyRows(selection)];
   const having = await query.one<Record<LengthField, number>>(
     sql`SELECT ${count("response_length")} AS response_length, ${count("response_chars")} AS response_chars
       FROM ${table} WHERE has_advantage`,

@@ -117,10 +117,11 @@ test("sums that go by a label, which is no part of the index, are not stored", a
 });
 
 test("a server stores the sums before any page asks for them", async () => {
-  const { runs, expectAsFromRows, files } = await open(records(0, 300));
+  const { runs, append, expectAsFromRows, files } = await open(records(0, 30));
   const ended = new AbortController();
   onTestFinished(() => ended.abort());
   void keepSums(runs, ended.signal);
+  await append(records(30, 270));
   await expect.poll(() => files("values")).toHaveLength(6);
   const stored = files();
   await expectAsFromRows();
