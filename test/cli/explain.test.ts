@@ -207,6 +207,7 @@ test.each([
   expect(story.events).toMatchObject([
     { step: 30, signals: [{ name: "reward", before: expect.closeTo(0.25, 1), after: expect.closeTo(0.75, 1) }] },
   ]);
+  expect(story.events[0].summary).toContain(`The mean reward here leaves out rewards of ${code}.`);
   expect(story.not_examined.map(({ name }) => name)).toContain("outliers");
 });
 

@@ -121,8 +121,12 @@ export async function differenceOf(
       groups: totals[side].size.groups,
     };
   };
+  const told = tell(occasion.opening ?? "", main ? signals : [], causes, steady && changeOf(steady.signal, steady));
+  const codes = compared.find(
+    ({ signal, before, after }) => signal.kind === "outliers" && before.total + after.total > 0,
+  );
   return {
-    summary: tell(occasion.opening ?? "", main ? signals : [], causes, steady && changeOf(steady.signal, steady)),
+    summary: told && codes ? `${told} The mean reward here leaves out ${codes.signal.name}.` : told,
     sides: { before: describe("before"), after: describe("after") },
     signals,
     unchanged: compared.flatMap((each) => (moved.includes(each) ? [] : changeOf(each.signal, each))),
