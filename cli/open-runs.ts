@@ -125,6 +125,7 @@ export async function openRuns(plan: Plan, reporter = new RunReporter(false)): P
   );
   const list = new RunList(async (spec) => {
     const run = reporter.follow(factory.create(spec.published ? spec : { ...spec, thresholds }));
+    run.findFiles = () => plan.finder.filesOf(spec);
     // The dashboard's first page can do without it.
     if (!reporter.isDashboard) run.parts.engine.loadAhead();
     await run.start();

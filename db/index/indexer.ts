@@ -82,8 +82,8 @@ export class Indexer {
 
   /** Whether the source still holds the records of this generation of the index, whatever has been added. */
   async stillHolds(generation: string | null): Promise<boolean> {
-    const { identity, version } = await this.source.stamp();
     await this.store.refresh();
+    const { identity, version } = await this.reader.stampAfter(this.known.lastReadVersion);
     if (this.store.manifest.generation !== generation || this.known.identity !== identity) return false;
     return this.known.version === version || ((await this.continues()) && this.matchesChecksum());
   }
@@ -111,7 +111,7 @@ export class Indexer {
   }
 
   private async pass(isRetry = false): Promise<void> {
-    const stamp = await this.source.stamp();
+    const stamp = await this.reader.stampAfter(this.known.lastReadVersion);
     const { identity, version } = stamp;
     if (this.reported.generation !== this.store.manifest.generation) [this.ready, this.checked] = [false, false];
     const isResting = this.ready && performance.now() < this.nextVerificationAt;

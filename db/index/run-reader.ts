@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import type { Experience } from "@/lib/model/experience";
-import type { Source, SourceRecord } from "@/lib/sources/source";
+import type { Source, SourceRecord, SourceStamp } from "@/lib/sources/source";
 import type { Tokenizer } from "@/lib/tokens/decode";
 import { configBeside } from "@/lib/tokens/loading/definition";
 import type { Row } from "./columns";
@@ -19,7 +19,18 @@ export class RunReader {
     readonly source: Source,
     public summariser: Summariser,
     private readonly askForTokenizer: () => Promise<TokenizerAnswer>,
+    private readonly renewFiles?: () => Promise<void> | undefined,
   ) {}
+
+  /** `indexed` is the version that the index has. Another instance may have seen files that this one has yet to hear of. */
+  async stampAfter(indexed: string | undefined): Promise<SourceStamp> {
+    const { source } = this;
+    const stamp = await source.stamp();
+    if (!indexed || indexed === stamp.version || source.onlyGrewSince?.(indexed) !== false) return stamp;
+    await this.renewFiles?.();
+    source.listAgain?.();
+    return source.stamp();
+  }
 
   async refreshTokenizer(): Promise<void> {
     const tokenizer = await this.askForTokenizer();

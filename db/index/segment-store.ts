@@ -44,8 +44,15 @@ export class SegmentStore extends SegmentFolder {
       utimesSync(this.folder, new Date(), new Date());
     }
     if (isNew || isInDoubt(this.folder)) {
-      if (await isDamaged(this.folder, this.manifest, isInDoubt(this.folder) ? "checksums" : undefined))
-        await this.commit(NO_INDEX);
+      try {
+        if (await isDamaged(this.folder, this.manifest, isInDoubt(this.folder) ? "checksums" : undefined))
+          await this.commit(NO_INDEX);
+      } catch (error) {
+        if (!(error instanceof Superseded)) throw error;
+        // Another instance's commit has deleted the segments that were missed. The next refresh checks the new ones.
+        this.stamp = undefined;
+        return this.loadOrStartAnew();
+      }
       rmSync(join(this.folder, DOUBT_FILE), { force: true });
     }
     this.stamp = stamp ?? "";

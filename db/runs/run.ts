@@ -67,6 +67,8 @@ export class Run extends EventEmitter<{ status: [] }> {
   private earlierRevisions = 0;
   /** Its index on Trino, if reports are to run there. */
   remote?: TrinoTables;
+  /** Looks for its files anew, if they were picked by what they hold. */
+  findFiles?: () => Promise<string[] | undefined>;
   private isClosed = false;
   private lastPinned = NO_INDEX;
   private readonly owner: Remote<SourceOwner>;
@@ -103,6 +105,12 @@ export class Run extends EventEmitter<{ status: [] }> {
       onProgress: (progress) => this.takeProgress(progress),
       onStatus: (change) => this.update(change),
       chooseTokenizer: async () => (await this.tokenizer())?.origin ?? (this.choice ? null : undefined),
+      // If its folder cannot be searched, reading the files will say why.
+      renewFiles: () =>
+        this.findFiles?.().then(
+          (files) => files && this.setFiles(files),
+          () => {},
+        ),
     };
     await this.owner.open(this.key, this.spec, this.parts.indexFolder, proxy(host));
     await opening;

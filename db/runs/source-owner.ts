@@ -27,6 +27,8 @@ export interface RunHost extends Engine {
   onProgress(progress: IndexProgress): void;
   onStatus(change: Partial<RunStatus>): void;
   chooseTokenizer(): Promise<TokenizerAnswer>;
+  /** Calls `setFiles`, if the run has a list of files. */
+  renewFiles(): Promise<void> | undefined;
 }
 
 interface Indexing {
@@ -69,7 +71,12 @@ export class SourceOwner {
     // A document's records are views of the whole file, which would be copied with each batch.
     const threads = documents ? undefined : this.summaryThreads;
     const indexer = new Indexer(
-      new RunReader(source, summariser, () => host.chooseTokenizer()),
+      new RunReader(
+        source,
+        summariser,
+        () => host.chooseTokenizer(),
+        () => host.renewFiles(),
+      ),
       store,
       threads,
       onProgress,

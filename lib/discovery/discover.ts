@@ -63,6 +63,16 @@ export class RunFinder {
     return { added: await this.admit(fresh), changed };
   }
 
+  /** The files that an open run of several has now. `findChanges` still tells of any change. */
+  async filesOf({ name, file }: RunSpec): Promise<string[] | undefined> {
+    const known = this.known.find(({ spec }) => spec.name === name)?.found;
+    for (const source of known?.files ? this.sources : []) {
+      const found = (await source.findAgain()).find((run) => known && run.file === file && isSameRun(known, run));
+      if (found) return found.files;
+    }
+    return undefined;
+  }
+
   /** Takes note of a spec that was made for an open run elsewhere. */
   choose(spec: RunSpec): void {
     for (const known of this.known) if (known.spec.name === spec.name) known.spec = spec;

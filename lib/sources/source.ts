@@ -115,6 +115,8 @@ export interface Source {
   fileOf?(locator: string): string;
   /** Replaces the address's `files`, from the next stamp on. */
   setFiles?(files: string[]): void;
+  /** Has the next stamp list the files, however lately that was done. */
+  listAgain?(): void;
   read(locators: string[]): Promise<(SourceRecord | undefined)[]>;
   /** The records that are probably `skipped` places past a locator, found without reading those between. */
   scanAhead(after: string | null, skipped: number, count: number): Promise<SourceRecord[]>;

@@ -60,6 +60,8 @@ export async function expectSameAsOneProcess(source: string, indexDir: string, o
   for (const [nth, spec] of specs.entries()) {
     const alone = await startRun(spec);
     const [found, expected] = [await contentOf(shared[nth]), await contentOf(alone)];
+    // Or it would go on following its old list of files, in the index that the next run uses.
+    await alone.retire(0);
     expect(shared[nth].status.remark, spec.name).toBe(alone.status.remark);
     // Row by row, as the difference of two long lists takes minutes to print.
     expect(found.rows.length, spec.name).toBe(expected.rows.length);

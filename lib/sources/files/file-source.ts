@@ -56,8 +56,12 @@ export class FileSource implements Source {
   }
 
   setFiles(files: string[]): void {
-    if (String(files) !== String(this.address.files)) this.nextListingAt = 0;
+    if (String(files) !== String(this.address.files)) this.listAgain();
     this.address = { ...this.address, files };
+  }
+
+  listAgain(): void {
+    this.nextListingAt = 0;
   }
 
   async stamp(): Promise<SourceStamp> {

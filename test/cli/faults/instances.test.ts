@@ -1,8 +1,11 @@
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { renameSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { expect, test } from "vitest";
-import { rollscope } from "@/test/support/cli";
+import { parseLines, rollscope, startCli } from "@/test/support/cli";
 import { CONTAINERS, indexedRows, indexFiles, ROWS, writeRun } from "@/test/support/containers";
+import { writeLines } from "@/test/support/json-runs";
 import { served } from "@/test/support/served";
 
 function exportsAtOnce(count: number, path: string) {
@@ -36,6 +39,28 @@ test.for(CONTAINERS)("%s: twenty readers of one server each get their own page",
   server.child.kill("SIGINT");
   expect((await server.finished).status).toBe(0);
   run.expectUntouched();
+});
+
+test("an export of a home-made folder is whole, though another instance indexes a new file meanwhile", async () => {
+  const writeStep = (step: number) => {
+    const rowAt = (_, nth) => ({
+      step,
+      prompt: `Task ${nth >> 2}`,
+      response: `It is ${nth}`.repeat(200),
+      reward: nth % 2,
+    });
+    return dirname(writeLines(`run/step_${step}.jsonl`, Array.from({ length: 200 }, rowAt)));
+  };
+  const [folder] = [1, 2, 3].map(writeStep);
+  const slow = startCli("export", folder);
+  await once(slow.child.stdout, "data");
+  slow.child.stdout.pause();
+  writeStep(4);
+  expect(JSON.parse((await rollscope("summary", folder, "--json")).stdout).experiences).toBe(800);
+  slow.child.stdout.resume();
+  const { status, stdout, stderr } = await slow.finished;
+  expect([status, parseLines(stdout).length], stderr).toEqual([0, 600]);
+  expect(await indexedRows()).toBe(800);
 });
 
 test("a server forgets its search when another instance has indexed a replaced source first", async () => {

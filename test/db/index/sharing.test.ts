@@ -26,6 +26,20 @@ test("an instance that was slow to start does not wipe what another has indexed 
   expect(slow.store.manifest).toEqual(quick.store.manifest);
 });
 
+test("an instance that opens the index just as another replaces its segments does not take it for damaged", async () => {
+  const file = write([1, 2]);
+  const [busy, late] = [await instanceOn(file), await instanceOn(file)];
+  await busy.rows();
+  const load = late.store.load.bind(late.store);
+  vi.spyOn(late.store, "load").mockImplementationOnce(async () => {
+    await load();
+    appendFileSync(file, jsonLines(records([3, 4])));
+    await busy.rows();
+  });
+  expect(pluck(await late.rows(), "reward")).toEqual([1, 2, 3, 4]);
+  expect(late.store.manifest).toEqual(busy.store.manifest);
+});
+
 test("what was read from a replaced source is not written into its successor's index", async () => {
   const file = write([1]);
   const [stale, other] = [await instanceOn(file), await instanceOn(file)];
