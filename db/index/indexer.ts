@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Feature, RunStatus } from "@/lib/model/status";
 import type { Source, SourceStamp } from "@/lib/sources/source";
+import { afterResting } from "./after-resting";
 import { Appender, LONGEST_WAIT_MS } from "./appender";
 import { reportIfDamaged } from "./damage";
 import { isEngineError } from "./engine";
@@ -266,9 +267,4 @@ export class Indexer {
 
 function rowFilesOf({ rows }: Manifest): string {
   return rows.map(({ file }) => file).join();
-}
-
-/** When work that began at `started` has been followed by a rest that is so many times as long. */
-function afterResting(started: number, times: number): number {
-  return performance.now() + (performance.now() - started) * times;
 }

@@ -139,7 +139,7 @@ export class Query {
     for (const { table, made } of this.tables.values()) {
       // A statement that was cancelled may have made its table all the same.
       const drop = () => this.run.parts.engine.run(sql`DROP TABLE IF EXISTS ${table}`);
-      made.then(drop, drop).catch(() => {});
+      made.then((result) => (result === false ? undefined : drop()), drop).catch(() => {});
     }
     this.tables.clear();
     this.pin.release();
@@ -306,6 +306,7 @@ export class Query {
     throw new UserError(`The index of ${this.run.name} in the cache is damaged, and will be rebuilt. Try again.`);
   }
 
+  /** `make` gives false if it has made none, as for the sums of a small run. */
   private tableFor(key: string, make: (table: Sql) => Promise<unknown>) {
     const table = identifier(`kept_${++tablesMade}`);
     const kept = this.tables.get(key) ?? { table, made: make(table) };

@@ -1,3 +1,4 @@
+import { afterResting } from "@/db/index/after-resting";
 import { TRUE } from "@/db/index/sql";
 import { type Query, withQuery } from "@/db/query/query";
 import { Selection } from "@/db/query/selection";
@@ -21,8 +22,7 @@ export async function keepSums(runs: Run[], signal?: AbortSignal): Promise<void>
       if (last && !isDue(run, last)) continue;
       // A page that meets the same failure explains it.
       if (last) await withQuery(run, storeSums, { decodes: false }).catch(() => {});
-      const ended = performance.now();
-      marks.set(run, { status, generation, restsUntil: ended + (ended - started) * REST_PER_STORING });
+      marks.set(run, { status, generation, restsUntil: afterResting(started, REST_PER_STORING) });
     }
   }
 }

@@ -1,6 +1,6 @@
 import { IS_REWARDED } from "@/db/index/columns";
 import type { IndexReader } from "@/db/index/index-reader";
-import { hasAnyBit, isAmong, NULL, type Sql, sql } from "@/db/index/sql";
+import { hasAnyBit, isAmong, NULL, not, type Sql, sql } from "@/db/index/sql";
 import { fieldSql, hasFinding, isShortField, toValue } from "@/db/query/field-sql";
 import { isSampled } from "@/db/query/order";
 import type { Selection } from "@/db/query/selection";
@@ -62,7 +62,7 @@ export async function chooseSignals(...selections: [Selection, ...Selection[]]):
     };
   const ofReward = (field: Field, kind: "reward" | "part", values: number[]): Measured => ({
     ...rewardSignal(printField(field), kind, rangeOf(values) ?? [0, 1], deviationOf(values)),
-    ...{ field, of: numberIn(field, sql`counts AND NOT coalesce(${isOutlier}, FALSE)`) },
+    ...{ field, of: numberIn(field, sql`counts AND ${not(isOutlier)}`) },
   });
   const length = has("chars") ? "response_chars" : has("tokens") ? "response_length" : undefined;
   const rules = [...new Set(surveys.flatMap(({ found }) => rulesIn(found)))];

@@ -6,15 +6,16 @@ import { printField } from "@/lib/filter/fields";
 import type { Columns } from "@/lib/model/lists";
 import type { StepCurves, ValuesByStep } from "@/lib/replies/analyses";
 import { commonestSize, GROUP_CURVES, valueOfGroup } from "./group-curves";
-import { metricsOf, PASS_RATE, tallyGroups, tallyRows } from "./tallies";
+import { metricsOf, PASS_RATE, type RowTally, tallyGroups, tallyRows } from "./tallies";
 
 /** The means that the overview starts with. They come from the tallies, with no further pass over the rows. */
 export async function stepCurves(selection: Selection, chosenK: number | null): Promise<StepCurves> {
-  const [{ table, mean, count }, groups, k] = await Promise.all([
+  const [tally, groups, k] = await Promise.all([
     tallyRows(selection),
     tallyGroups(selection),
     chosenK ?? commonestSize(selection),
   ]);
+  const { table, mean, count } = tally;
   const [counted, passed, failed] = [sql`counts`, sql`passed`, sql`NOT passed`];
   const variance = sql`fsum(squared_rewards) FILTER (WHERE counts) / ${count("reward", counted)} - (${mean("reward", counted)}) ** 2`;
   const known = (field: RowField, kept?: Sql) => selection.index.countOf(field) > 0 && mean(field, kept);
@@ -55,7 +56,7 @@ export async function stepCurves(selection: Selection, chosenK: number | null): 
   /** Each column has a value, or null, for each step of the rows. */
   const byStep = <Row>(lines: Sql) =>
     selection.query.allColumns<Row>(sql`FROM ${allSteps} LEFT JOIN (${lines}) USING (step) ORDER BY step`);
-  const sums = await sumsByStep(selection);
+  const sums = sumsByStep(tally, groups);
   const [{ step: steps = [], ...means }, shares, ofRewards, ofPasses] = await Promise.all([
     byStep<{ step: number } & Record<string, number | null>>(sql`SELECT step, ${ofRows} FROM ${table} GROUP BY step`),
     byStep<Record<string, number | null>>(sql`SELECT step, ${ofGroups} FROM ${groups} GROUP BY step`),
@@ -104,8 +105,7 @@ function intervalsOf(values: ValuesByStep, sums: Partial<Columns<GroupSums>>, [l
 }
 
 /** Selects each step's `GroupSums` of the rewards, and of the passes. A row without a group counts as one. */
-async function sumsByStep(selection: Selection): Promise<Record<"reward" | "pass_rate", Sql>> {
-  const [{ table, mean, count }, groups] = await Promise.all([tallyRows(selection), tallyGroups(selection)]);
+function sumsByStep({ table, mean, count }: RowTally, groups: Sql): Record<"reward" | "pass_rate", Sql> {
   const add = (ofGroups: Sql, ofLoneRows: Sql) =>
     sql`SELECT step, fsum(groups * sign(size)) AS groups, fsum(groups * size) AS sizes, fsum(totals) AS totals,
         fsum(groups * size * size) AS "squaredSizes", fsum(squares) AS "squaredTotals", fsum(size * totals) AS products

@@ -36,8 +36,13 @@ export function tracesOf(
     : selection.query.remember(["traces", where, pass, within], () => traceProblems(selection, isWanted));
 }
 
-/** A line for each problem at each step. */
-export async function sumOfVisits(selection: Selection, isWanted = HAS_PROBLEM): Promise<Sum> {
+interface UsualRewards {
+  rewardRange: RewardRange;
+  hasStrays: boolean;
+}
+
+/** A line for each problem at each step, and the rewards that it takes for usual. */
+export async function sumOfVisits(selection: Selection, isWanted = HAS_PROBLEM): Promise<Sum & UsualRewards> {
   const [{ isJudged, passes }, { rewardRange, hasStrays }] = await Promise.all([
     selection.passRule(),
     usualRewards(selection),
@@ -50,12 +55,12 @@ export async function sumOfVisits(selection: Selection, isWanted = HAS_PROBLEM):
     sql`SELECT problem, step, ${count(IS_REWARDED)} AS rewarded, ${count(isJudged)} AS judged, ${count(passes)} AS passed,
         ${count(isUsual)} AS usual, ${total(IS_REWARDED)} AS total, ${total(isUsual)} AS usual_total
       FROM ${rows} WHERE ${isWanted} GROUP BY problem, step HAVING ${count(IS_REWARDED)} > 0 AND bool_or(${selection.where})`;
-  return { name: "visits", select };
+  return { name: "visits", select, rewardRange, hasStrays };
 }
 
 async function traceProblems(selection: Selection, isWanted: Sql): Promise<Traces> {
   const { query, index } = selection;
-  const [sum, { rewardRange, hasStrays }] = [await sumOfVisits(selection, isWanted), await usualRewards(selection)];
+  const { rewardRange, hasStrays, ...sum } = await sumOfVisits(selection, isWanted);
   const all = await (isWanted === HAS_PROBLEM ? selection.reduce(sum) : query.reduce(sum.select(index.rows)));
   // Numbers are sorted several times as quickly as names.
   const numbered = await query.reduce(
@@ -81,7 +86,7 @@ async function traceProblems(selection: Selection, isWanted: Sql): Promise<Trace
 }
 
 /** The range of the run's rewards, strays aside. */
-function usualRewards({ query, index }: Selection): Promise<{ rewardRange: RewardRange; hasStrays: boolean }> {
+function usualRewards({ query, index }: Selection): Promise<UsualRewards> {
   type Ends = Record<"least" | "most", number | null>;
   const ofRewards = sql`min(reward) AS least, max(reward) AS most`;
   return query.remember("usual rewards", async () => {

@@ -62,8 +62,8 @@ export function unitOf(name: string): string {
 /** As in "the fall in reward". */
 export function nounOf({ kind, name }: Pick<SignalChange, "kind" | "name">): string {
   if (kind === "length") return "length";
-  if (kind === "outliers") return `the rate of ${name}`;
-  return kind === "finding" ? `the rate of ${name}` : kind === "truncated" ? "the rate of cut-off responses" : name;
+  if (kind === "finding" || kind === "outliers") return `the rate of ${name}`;
+  return kind === "truncated" ? "the rate of cut-off responses" : name;
 }
 
 /** A share of a change from here up is told as all of it. */
